@@ -1,0 +1,42 @@
+//! The conversation with cargo.
+
+use crate::Llvm;
+use anyhow::Result;
+use std::{env, path::PathBuf};
+
+/// Runs a build step. A failure is one line from cargo, not a panic.
+pub fn run(step: impl FnOnce(&Llvm) -> Result<()>) {
+    println!("cargo::rerun-if-env-changed=PASSLINK_LLVM_CONFIG");
+    let outcome = Llvm::find().and_then(|llvm| {
+        // An upgrade of LLVM replaces this file.
+        println!("cargo::rerun-if-changed={}", llvm.bin.join("llvm-config").display());
+        step(&llvm)
+    });
+    if let Err(error) = outcome {
+        for line in format!("{error:#}").lines() {
+            println!("cargo::error={line}");
+        }
+    }
+}
+
+pub fn path(variable: &str) -> PathBuf {
+    env::var_os(variable).expect("cargo sets this for build scripts").into()
+}
+
+/// Hands a list to the build scripts of the packages that depend directly on this one.
+pub fn publish(key: &str, items: &[String]) {
+    println!("cargo::metadata={key}={}", items.join("\t"));
+}
+
+/// What the direct dependencies published under `key`.
+pub fn inherit(key: &str) -> Vec<String> {
+    let suffix = format!("_{}", key.to_uppercase());
+    let mut items: Vec<String> = env::vars_os()
+        .filter_map(|(name, list)| Some((name.into_string().ok()?, list.into_string().ok()?)))
+        .filter(|(name, _)| name.starts_with("DEP_PASSLINK") && name.ends_with(&suffix))
+        .flat_map(|(_, list)| list.split_terminator('\t').map(String::from).collect::<Vec<_>>())
+        .collect();
+    items.sort();
+    items.dedup();
+    items
+}
