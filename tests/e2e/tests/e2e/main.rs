@@ -1,0 +1,5 @@
+//! Tests that drive the real binaries, one module per subject. Run them with `cargo xtask test e2e`.
+
+mod harness;
+mod missing_llvm;
+mod same_as_stock;

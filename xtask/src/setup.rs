@@ -1,0 +1,72 @@
+//! Installs the Debian packages that are missing.
+
+use anyhow::{Context, Result};
+use passlink_corpus::{Run, llvm};
+use std::{env, process::Command};
+
+/// Not needed when `PASSLINK_LLVM_CONFIG` names another installation.
+const LLVM: &[&str] = &[
+    "clang-22",
+    "libclang-22-dev",
+    "libclang-rt-22-dev",
+    "liblld-22-dev",
+    "libpolly-22-dev",
+    "lld-22",
+    "llvm-22",
+    "llvm-22-dev",
+    "llvm-22-tools",
+];
+
+/// What else a build needs. ccache spares it from compiling the C++ again for each profile.
+const BUILD: &[&str] = &["ccache", "g++", "libxml2-dev", "libzstd-dev", "zlib1g-dev"];
+
+/// What the tests, the lints and the benchmarks run.
+const TEST: &[&str] = &[
+    "clang-format-22", // .ci/run
+    "make",
+    "python3", // lit
+    "time",    // peak memory in benchmarks
+];
+
+pub fn for_building() -> Result<()> {
+    provide(BUILD)
+}
+
+pub fn for_testing() -> Result<()> {
+    provide(&[BUILD, TEST].concat())
+}
+
+fn provide(others: &[&str]) -> Result<()> {
+    let own_llvm = env::var_os("PASSLINK_LLVM_CONFIG").is_some();
+    let mut packages = [if own_llvm { &[] } else { LLVM }, others].concat();
+    let advice = format!(
+        "install what your system has for these Debian packages (apt.llvm.org has LLVM's for \
+         other releases of Debian and Ubuntu): {}",
+        packages.join(" ")
+    );
+    let format = "--showformat=${Package} ${db:Status-Status}\n";
+    if let Ok(known) = Command::new("dpkg-query").args(["--show", format]).read() {
+        packages.retain(|name| !known.lines().any(|line| line == format!("{name} installed")));
+        install(&packages).context(advice.clone())?;
+    }
+    llvm().map(drop).context(advice)
+}
+
+fn install(packages: &[&str]) -> Result<()> {
+    if packages.is_empty() {
+        return Ok(());
+    }
+    // One unreachable repository fails the update, though the packages may well be in another.
+    if let Err(error) = apt_get(&["update"]) {
+        eprintln!("warning: {error:#}");
+    }
+    apt_get(&[&["install", "--yes", "--no-install-recommends"], packages].concat())
+}
+
+fn apt_get(arguments: &[&str]) -> Result<()> {
+    let is_root = Command::new("id").arg("-u").read()?.trim() == "0";
+    let mut command = Command::new(if is_root { "apt-get" } else { "sudo" });
+    command.args((!is_root).then_some("apt-get")).args(arguments);
+    eprintln!("$ {}", command.line());
+    command.env("DEBIAN_FRONTEND", "noninteractive").run()
+}
