@@ -60,7 +60,8 @@ impl Bridge {
         llvm.cpp()?
             // Pass managers have no public way to add a pass whose name is data, or to be edited.
             .flag("-fno-access-control")
-            .flag("-Wall")
+            .warnings(true)
+            .extra_warnings(false)
             .includes(&includes)
             .files(sources)
             .try_compile(&name)?;

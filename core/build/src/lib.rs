@@ -22,5 +22,20 @@ pub use runtime::runtime;
 
 /// Links LLVM and passlink's hooks into this package's executables.
 pub fn link_tool() {
-    cargo::run(|llvm| link::Needs::inherited().link_executable(llvm));
+    cargo::run(|llvm| {
+        let needs = link::Needs::inherited();
+        needs.publish();
+        needs.link_executable(llvm)
+    });
+}
+
+/// Links LLVM's shared library into everything that depends on this package.
+pub fn link_shared_llvm() {
+    cargo::run(|llvm| {
+        println!("cargo::rustc-link-search=native={}", llvm.lib.display());
+        for library in llvm.ask(&["--link-shared", "--libs"])? {
+            println!("cargo::rustc-link-lib=dylib={}", library.trim_start_matches("-l"));
+        }
+        Ok(())
+    });
 }

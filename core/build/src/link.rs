@@ -1,12 +1,15 @@
 //! The link arguments that put LLVM into a binary.
 
-use crate::{Llvm, cargo};
+use crate::{Llvm, cargo, llvm::output};
 use anyhow::Result;
-use std::{fmt::Display, fs};
+use std::{fmt::Display, fs, path::PathBuf};
 
 /// Linked whole, with all that they depend on, so that a plugin loaded at run time finds every
 /// function and option that it would find in a stock tool.
 const WHOLE_COMPONENTS: [&str; 4] = ["passes", "irreader", "asmprinter", "globalisel"];
+const OTHER_COMPONENTS: [&str; 5] = ["all-targets", "lto", "dtlto", "option", "executionengine"];
+/// In both of rustc's manglings. Exported, they would keep all of every crate in the binary.
+const RUST_SYMBOLS: &str = "_R*; _ZN*17h????????????????E*;";
 
 /// What the C++ in a package and its dependencies asks of the final link.
 pub struct Needs {
@@ -36,10 +39,11 @@ impl Needs {
         argument("-no-pie");
         argument("-rdynamic");
         // To a loaded plugin that was linked with -lLLVM, the executable is that library. A second
-        // copy would register every option twice.
+        // copy would register every option twice. The version must exist, but holds no symbol:
+        // a versioned malloc would not replace the C library's.
         let release = llvm.version.rsplit_once('.').map_or("", |(release, _patch)| release);
         let script = cargo::path("OUT_DIR").join("exports.map");
-        fs::write(&script, format!("LLVM_{release} {{ global: *; }};\n"))?;
+        fs::write(&script, format!("LLVM_{release} {{ local: {RUST_SYMBOLS} }};\n"))?;
         argument(format!("-Wl,-soname,libLLVM.so.{release}"));
         argument("-Xlinker");
         argument(format!("--version-script={}", script.display()));
@@ -55,20 +59,30 @@ impl Needs {
         argument(format!("-L{}", llvm.lib.display()));
 
         argument("-Wl,--start-group,--whole-archive");
-        let whole = llvm.ask(&[&["--link-static", "--libs"], &WHOLE_COMPONENTS[..]].concat())?;
-        whole.iter().for_each(argument);
+        let libraries = |names: &[&str]| llvm.ask(&[&["--link-static", "--libs"], names].concat());
+        // Asking llvm-config for LTO would bring Polly along.
+        let whole = [libraries(&WHOLE_COMPONENTS)?, vec!["-lLLVMLTO".into()]].concat();
+        whole.iter().filter(|library| *library != "-lLLVMSupport").for_each(argument);
+        argument(support_without_solver(llvm)?.display());
         argument("-Wl,--no-whole-archive");
         for name in &self.archives {
             argument(llvm.archive(name)?.display());
         }
-        let all =
-            llvm.ask(&["--link-static", "--libs", "all-targets", "lto", "dtlto", "option"])?;
+        let all = libraries(&OTHER_COMPONENTS)?;
         all.iter().filter(|library| !whole.contains(library)).for_each(argument);
         argument("-Wl,--end-group");
 
         ["-lz", "-lzstd", "-lstdc++", "-lm", "-lgcc", "-lc"].iter().for_each(argument);
         Ok(())
     }
+}
+
+/// One member of LLVM's support library calls Z3, which takes longer to load than a small job runs.
+fn support_without_solver(llvm: &Llvm) -> Result<PathBuf> {
+    let copy = cargo::path("OUT_DIR").join("libLLVMSupport.a");
+    fs::write(&copy, fs::read(llvm.archive("LLVMSupport")?)?)?;
+    output(llvm.tool("llvm-ar").arg("d").arg(&copy).arg("Z3Solver.cpp.o"))?;
+    Ok(copy)
 }
 
 fn argument(text: impl Display) {

@@ -1,0 +1,7 @@
+// What `cpp_plugin!(..., extension = "Polly")` refers to. It is a file of its own so that the
+// linker leaves it out, and the extension with it, when no pass crate does.
+#include "llvm/Plugins/PassPlugin.h"
+
+llvm::PassPluginLibraryInfo realExtension() asm("__real__Z18getPollyPluginInfov");
+llvm::PassPluginLibraryInfo extension() asm("passlink_extension_Polly");
+llvm::PassPluginLibraryInfo extension() { return realExtension(); }

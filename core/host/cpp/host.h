@@ -1,0 +1,48 @@
+// LLVM's drivers have no callbacks for these moments, so the linker's --wrap makes some.
+#pragma once
+
+#include "schedule.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct {
+  /// A ThinOrFullLTOPhase.
+  int8_t phase;
+  uint8_t speed_level;
+  uint8_t size_level;
+  bool fat;
+} PasslinkDefaultPipeline;
+
+/// What a C++ plugin's PreCodeGenCallback takes.
+typedef struct PasslinkCodegen PasslinkCodegen;
+
+// codegen.cpp
+
+/// Returns whether the plugin has written the output in the code generator's place.
+bool passlink_cpp_pre_codegen(void *entry, LLVMModuleRef, PasslinkCodegen *);
+
+// command_line.cpp
+
+void passlink_extend_version(PasslinkBytes static_text);
+/// Replaces each @FILE by the words in it. Writes each argument and a NUL to `expanded`.
+void passlink_expand_response_files(int argc, const char *const *argv, PasslinkBuffer *expanded);
+
+// opt.cpp
+
+int passlink_opt_main(int argc, char **argv);
+
+// Written in Rust.
+
+/// Null stands for a pipeline that is written as text.
+void passlink_pipeline_begin(const PasslinkDefaultPipeline *);
+void passlink_pipeline_end(PasslinkSink before, PasslinkSink body, PasslinkSink after);
+/// Returns whether a plugin has written the output.
+bool passlink_pre_codegen(LLVMModuleRef, void *target_machine, PasslinkCodegen *);
+void passlink_options_parsing(int argc, const char *const *argv);
+void passlink_options_were_reset(void);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,66 @@
+//! The Rust ends of the hooks in `cpp/`.
+
+use crate::{expand_response_files, or_exit};
+use llvm_sys::prelude::LLVMModuleRef;
+use passlink::{inkwell::module::Module, internal::CppEntry};
+use passlink_schedule::{
+    codegen,
+    frame::{self, DefaultPipeline},
+    options, registry, selection,
+    sink::Sink,
+};
+use std::{
+    ffi::{CStr, OsStr, OsString, c_char, c_int, c_void},
+    mem::ManuallyDrop,
+    os::unix::ffi::OsStrExt,
+    slice,
+};
+
+#[unsafe(no_mangle)]
+extern "C" fn passlink_pipeline_begin(default: Option<&DefaultPipeline>) {
+    frame::begin(default.copied());
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn passlink_pipeline_end(before: Sink, body: Sink, after: Sink) {
+    frame::end(before, body, after);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn passlink_pre_codegen(
+    module: LLVMModuleRef,
+    target: *mut c_void,
+    output: *mut c_void,
+) -> bool {
+    unsafe extern "C" {
+        fn passlink_cpp_pre_codegen(
+            entry: CppEntry,
+            module: LLVMModuleRef,
+            output: *mut c_void,
+        ) -> bool;
+    }
+    let enabled = registry::plugins().filter(|plugin| selection::is_enabled(plugin));
+    // SAFETY: the code generator owns all three, and waits for this call to return.
+    unsafe {
+        or_exit(codegen::prepare(&ManuallyDrop::new(Module::new(module)), target));
+        let mut entries = enabled.filter_map(|plugin| plugin.cpp);
+        entries.any(|entry| passlink_cpp_pre_codegen(entry, module, output))
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn passlink_options_parsing(count: c_int, words: *const *const c_char) {
+    // SAFETY: LLVM's caller owns `count` C strings for the length of the parse.
+    let words: Vec<OsString> = unsafe {
+        let words = slice::from_raw_parts(words, count as usize).iter();
+        words.map(|&word| OsStr::from_bytes(CStr::from_ptr(word).to_bytes()).into()).collect()
+    };
+    if registry::plugins().any(|plugin| plugin.option_prefix.is_some()) {
+        options::overhear(&expand_response_files(&words));
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn passlink_options_were_reset() {
+    or_exit(options::defaults::restore());
+}

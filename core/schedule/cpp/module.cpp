@@ -1,0 +1,183 @@
+// Checks and edits of a module that the C API cannot do.
+#include "schedule.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/CFG.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace llvm;
+using namespace passlink;
+
+namespace {
+
+/// Whether the locations in a function follow the two rules that inserting code can break.
+bool locationsLookRight(Function &F) {
+  return all_of(instructions(F), [&](Instruction &I) {
+    if (DILocation *Location = I.getDebugLoc())
+      return Location->getInlinedAtScope()->getSubprogram() == F.getSubprogram();
+    auto *Call = dyn_cast<CallBase>(&I);
+    return !Call || !Call->getCalledFunction() || !Call->getCalledFunction()->getSubprogram();
+  });
+}
+
+/// Verifies a function with its debug info out of sight. From there the verifier would walk all
+/// the compile unit's types and variables, for each function again.
+bool isBrokenApartFromDebugInfo(Function &F) {
+  struct Hidden {
+    Instruction *I;
+    DebugLoc Location;
+    DbgMarker *Records;
+    SmallVector<std::pair<unsigned, MDNode *>, 0> Attached;
+  };
+  std::vector<Hidden> All;
+  for (Instruction &I : instructions(F)) {
+    All.push_back({&I, std::exchange(I.DbgLoc, DebugLoc()), std::exchange(I.DebugMarker, nullptr)});
+    for (unsigned Kind : {LLVMContext::MD_loop, LLVMContext::MD_DIAssignID})
+      if (MDNode *Node = I.getMetadata(Kind)) {
+        All.back().Attached.emplace_back(Kind, Node);
+        I.Value::setMetadata(Kind, nullptr);
+      }
+  }
+  DISubprogram *Subprogram = F.getSubprogram();
+  F.setSubprogram(nullptr);
+  bool Broken = verifyFunction(F);
+  F.setSubprogram(Subprogram);
+  for (Hidden &Each : All) {
+    Each.I->DbgLoc = std::move(Each.Location);
+    Each.I->DebugMarker = Each.Records;
+    for (auto [Kind, Node] : Each.Attached)
+      Each.I->Value::setMetadata(Kind, Node);
+  }
+  return Broken;
+}
+
+} // namespace
+
+PasslinkFingerprint passlink_fingerprint(LLVMValueRef Ref) {
+  hash_code Instructions = 0, Edges = 0;
+  for (BasicBlock &Block : *unwrap<Function>(Ref)) {
+    Edges = hash_combine(Edges, &Block);
+    for (Instruction &I : Block) {
+      Instructions = hash_combine(Instructions, &I, hash_combine_range(I.operand_values()));
+      if (I.isTerminator())
+        Edges = hash_combine(Edges, hash_combine_range(successors(&I)));
+    }
+  }
+  return {Instructions, Edges};
+}
+
+void passlink_verify_function(LLVMValueRef Ref, PasslinkBuffer *Complaint) {
+  Function &F = *unwrap<Function>(Ref);
+  if (F.getSubprogram() && locationsLookRight(F) && !isBrokenApartFromDebugInfo(F))
+    return;
+  std::string Text;
+  raw_string_ostream Stream(Text);
+  if (verifyFunction(F, &Stream))
+    append(Complaint, Text);
+}
+
+void passlink_verify_module(LLVMModuleRef Ref, PasslinkBuffer *Complaint) {
+  std::string Text;
+  raw_string_ostream Stream(Text);
+  if (verifyModule(*unwrap(Ref), &Stream))
+    append(Complaint, Text);
+}
+
+void passlink_add_dangling_reference(LLVMModuleRef Ref, PasslinkBytes Symbol) {
+  Module &M = *unwrap(Ref);
+  if (M.getNamedValue(text(Symbol)))
+    return;
+  // Hidden, or a shared library could leave it undefined.
+  auto *Missing = new GlobalVariable(M, Type::getInt8Ty(M.getContext()), true,
+                                     GlobalValue::ExternalLinkage, nullptr, text(Symbol));
+  Missing->setVisibility(GlobalValue::HiddenVisibility);
+  appendToUsed(M, new GlobalVariable(M, Missing->getType(), true, GlobalValue::InternalLinkage,
+                                     Missing, "passlink.due"));
+}
+
+void passlink_remove_dangling_reference(LLVMModuleRef Ref, PasslinkBytes Symbol) {
+  Module &M = *unwrap(Ref);
+  GlobalVariable *Missing = M.getNamedGlobal(text(Symbol));
+  if (!Missing)
+    return;
+  SmallSetVector<User *, 8> Holders(from_range, Missing->users());
+  removeFromUsedLists(M, [&](Constant *C) { return Holders.contains(C); });
+  for (User *Each : Holders)
+    if (auto *Holder = dyn_cast<GlobalVariable>(Each)) {
+      Holder->removeDeadConstantUsers();
+      Holder->eraseFromParent();
+    }
+  Missing->removeDeadConstantUsers();
+  if (Missing->use_empty())
+    Missing->eraseFromParent();
+}
+
+void passlink_add_excluded_section(LLVMModuleRef Ref, PasslinkBytes Name) {
+  Module &M = *unwrap(Ref);
+  if (!M.getTargetTriple().isOSBinFormatELF())
+    return;
+  auto *Empty = ConstantDataArray::getString(M.getContext(), "");
+  auto *Holder =
+      new GlobalVariable(M, Empty->getType(), true, GlobalValue::PrivateLinkage, Empty, text(Name));
+  Holder->setSection(text(Name));
+  Holder->setMetadata(LLVMContext::MD_exclude, MDNode::get(M.getContext(), {}));
+}
+
+bool passlink_same_platform(LLVMModuleRef One, LLVMModuleRef Other) {
+  const Triple &A = unwrap(One)->getTargetTriple(), &B = unwrap(Other)->getTargetTriple();
+  // Hand-written IR with no triple is compiled for the host.
+  return A.empty() || B.empty() ||
+         (A.getArch() == B.getArch() && A.getOS() == B.getOS() && A.isX32() == B.isX32() &&
+          A.isAndroid() == B.isAndroid());
+}
+
+void passlink_link_runtime(LLVMModuleRef Ref, LLVMModuleRef RuntimeRef, PasslinkBytes Name,
+                           PasslinkBuffer *Complaint) {
+  Module &M = *unwrap(Ref);
+  std::unique_ptr<Module> Runtime(unwrap(RuntimeRef));
+  // The program's own flags and target decide how all of it is compiled.
+  for (NamedMDNode &Node : make_early_inc_range(Runtime->named_metadata()))
+    Runtime->eraseNamedMetadata(&Node);
+  Runtime->setTargetTriple(M.getTargetTriple());
+  Runtime->setDataLayout(M.getDataLayout());
+
+  auto *Byte = ConstantInt::get(Type::getInt8Ty(M.getContext()), 0);
+  auto *Leader = new GlobalVariable(*Runtime, Byte->getType(), true, GlobalValue::ExternalLinkage,
+                                    Byte, text(Name));
+  Comdat *Group = Runtime->getOrInsertComdat(text(Name));
+  SmallVector<GlobalValue *, 32> Kept;
+  for (GlobalObject &Object : Runtime->global_objects()) {
+    if (Object.isDeclaration() || Object.hasAppendingLinkage())
+      continue;
+    // Copies of a constant do no harm. Everything else must be one symbol across all objects.
+    auto *Variable = dyn_cast<GlobalVariable>(&Object);
+    if (Variable && Variable->isConstant() && Variable->hasGlobalUnnamedAddr())
+      continue;
+    Object.setComdat(Group);
+    bool Shared = !Object.hasLocalLinkage() && Object.hasDefaultVisibility() && &Object != Leader;
+    if (Object.hasLocalLinkage())
+      Object.setName(text(Name) + "." + Object.getName());
+    Object.setLinkage(GlobalValue::WeakODRLinkage);
+    if (!Shared)
+      Object.setVisibility(GlobalValue::HiddenVisibility);
+    Kept.push_back(&Object);
+  }
+  // Or LTO would make a copy internal, and a later one would have state of its own.
+  appendToCompilerUsed(*Runtime, Kept);
+
+  auto JoinGroup = [&](Constant *Entry) {
+    return ConstantStruct::get(cast<StructType>(Entry->getType()), Entry->getAggregateElement(0U),
+                               Entry->getAggregateElement(1), Leader);
+  };
+  transformGlobalCtors(*Runtime, JoinGroup);
+  transformGlobalDtors(*Runtime, JoinGroup);
+  if (Linker::linkModules(M, std::move(Runtime)))
+    append(Complaint, "its symbols clash with the module's");
+}

@@ -1,0 +1,35 @@
+// Converts between a PasslinkSink and the pass manager behind it.
+#pragma once
+
+#include "schedule.h"
+
+#include "llvm/Passes/PassBuilder.h"
+
+namespace passlink {
+
+template <typename Manager> PasslinkSink sink(llvm::PassBuilder &Builder, Manager &Passes) {
+  PasslinkUnit Unit = std::is_same_v<Manager, llvm::LoopPassManager>       ? PasslinkLoop
+                      : std::is_same_v<Manager, llvm::FunctionPassManager> ? PasslinkFunction
+                      : std::is_same_v<Manager, llvm::CGSCCPassManager>    ? PasslinkCgscc
+                                                                           : PasslinkModule;
+  return {&Builder, &Passes, Unit};
+}
+
+inline llvm::PassBuilder &builder(void *Builder) {
+  return *static_cast<llvm::PassBuilder *>(Builder);
+}
+
+template <typename Action> void withManager(PasslinkSink Sink, Action Act) {
+  switch (Sink.unit) {
+  case PasslinkLoop:
+    return Act(*static_cast<llvm::LoopPassManager *>(Sink.passes));
+  case PasslinkFunction:
+    return Act(*static_cast<llvm::FunctionPassManager *>(Sink.passes));
+  case PasslinkCgscc:
+    return Act(*static_cast<llvm::CGSCCPassManager *>(Sink.passes));
+  default:
+    return Act(*static_cast<llvm::ModulePassManager *>(Sink.passes));
+  }
+}
+
+} // namespace passlink

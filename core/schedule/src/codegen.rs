@@ -1,0 +1,28 @@
+//! What happens to a module between its last pipeline and the code generator.
+
+use crate::{
+    builder, frame, marks, runtime,
+    selection::{self, Place},
+    sink::adapted,
+};
+use anyhow::Result;
+use passlink::{Point, Unit, inkwell::module::Module};
+use std::ffi::c_void;
+
+/// Runs the passes that are placed at [`Point::PreCodeGen`].
+///
+/// # Safety
+/// `target` is the `llvm::TargetMachine` that is about to compile the module.
+pub unsafe fn prepare(module: &Module, target: *mut c_void) -> Result<()> {
+    for entry in selection::enabled_passes().filter(|entry| entry.is_at(Point::PreCodeGen)) {
+        if frame::level().is_none_or(|level| entry.pass.accepts(level, frame::phase())) {
+            let text = adapted(entry.pass.name, entry.pass.unit(), Unit::Module);
+            // SAFETY: the caller's target outlives the call.
+            let run = || unsafe { builder::run_for_target(module, target, &text) };
+            frame::placing(Place::Point(Point::PreCodeGen), run)?;
+            runtime::link_if_used(module, entry.plugin)?;
+        }
+    }
+    marks::put_seen(module);
+    Ok(())
+}

@@ -1,0 +1,89 @@
+//! Options as shell-style words.
+
+use super::{Setting, facts};
+use anyhow::{Context, Result, anyhow};
+use std::{
+    ffi::{OsStr, OsString},
+    iter,
+    os::unix::ffi::{OsStrExt, OsStringExt},
+};
+
+/// Splits as a shell would, with quotes and `#` comments and no expansion.
+pub fn split(text: &[u8]) -> Result<Vec<OsString>> {
+    // As a Windows editor saves it.
+    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    let lines: Vec<&[u8]> = text
+        .split(|&byte| byte == b'\n')
+        .map(|line| line.strip_suffix(b"\r").unwrap_or(line))
+        .collect();
+    let words = shlex::bytes::split(&lines.join(&b'\n')).context("a quote is not closed")?;
+    Ok(words.into_iter().map(OsString::from_vec).collect())
+}
+
+/// The opposite of [`split`].
+pub fn join(words: &[OsString]) -> Result<Vec<u8>> {
+    Ok(shlex::bytes::try_join(words.iter().map(|word| word.as_bytes()))?)
+}
+
+/// Reads `-name`, `--name=value` and `-name value`, as LLVM does.
+pub fn settings(words: &[impl AsRef<OsStr>]) -> impl Iterator<Item = Result<Setting>> {
+    let mut words = words.iter().map(|word| word.as_ref());
+    iter::from_fn(move || {
+        let word = words.next()?;
+        let Some(rest) = word.as_bytes().strip_prefix(b"-") else {
+            return Some(Err(anyhow!("'{}' is not an option", word.display())));
+        };
+        let mut parts = rest.strip_prefix(b"-").unwrap_or(rest).splitn(2, |&byte| byte == b'=');
+        let name = String::from_utf8_lossy(parts.next()?).into_owned();
+        let value = match parts.next() {
+            Some(value) => Some(OsStr::from_bytes(value)),
+            None if facts(&name).takes_value => words.next(),
+            None => Some(OsStr::new("")),
+        };
+        let value = value.with_context(|| format!("-{name} needs a value"));
+        Some(value.map(|value| Setting { name, value: value.into() }))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use pretty_assertions::assert_eq;
+
+    #[test]
+    fn a_windows_file_reads_like_a_clean_one() {
+        let windows = split("\u{feff}# note\r\n-a \\\r\n -b='c d'\r\n".as_bytes()).unwrap();
+        assert_eq!(windows, ["-a", "-b=c d"]);
+    }
+
+    #[test]
+    fn any_words_survive_joining() {
+        let mut random = fastrand::Rng::with_seed(2);
+        let alphabet = b"a -='\"\\#$\t\n\xff\xc3";
+        for _ in 0..2000 {
+            let mut word = || {
+                let length = random.usize(..6);
+                OsString::from_vec((0..length).map(|_| *random.choice(alphabet).unwrap()).collect())
+            };
+            let words = [word(), word(), word()];
+            assert_eq!(split(&join(&words).unwrap()).unwrap(), words);
+        }
+    }
+
+    #[test]
+    fn any_bytes_give_settings_or_an_error() {
+        let mut random = fastrand::Rng::with_seed(3);
+        let mut parsed = 0;
+        for _ in 0..5000 {
+            let text: Vec<u8> = (0..random.usize(..12))
+                .map(|_| *random.choice(b"--a= '\\\r\n\0\xff").unwrap())
+                .collect();
+            let words = split(&text).unwrap_or_default();
+            for setting in settings(&words).flatten() {
+                assert!(!setting.name.contains('='));
+                parsed += 1;
+            }
+        }
+        assert!(parsed > 500);
+    }
+}

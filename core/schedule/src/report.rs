@@ -1,0 +1,105 @@
+//! `-passlink-report`.
+
+use crate::{
+    ffi,
+    instance::Placed,
+    registry::{self, Plugin},
+    selection::{self, Place},
+};
+use passlink::{internal::STATISTICS, option};
+use std::{
+    collections::BTreeMap,
+    io::{self, Write},
+    mem,
+    sync::Mutex,
+    time::Duration,
+};
+
+pub(crate) const OPTION: &str = "passlink-report";
+option! { REPORT: bool = false, "passlink-report", "Print what each plugin ran, changed and counted" }
+
+#[derive(Default)]
+pub(crate) struct Tally {
+    pub runs: usize,
+    pub functions: usize,
+    pub changes: usize,
+    pub skipped: usize,
+    pub time: Duration,
+    pub checking: Duration,
+}
+
+static TALLIES: Mutex<BTreeMap<(&str, Place), Tally>> = Mutex::new(BTreeMap::new());
+static NOTES: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
+pub fn is_wanted() -> bool {
+    REPORT.get()
+}
+
+/// Says that this process does work worth a report, which a compiler's driver may not.
+pub fn expect() {
+    if is_wanted() {
+        ffi::passlink_watch_shutdown();
+    }
+}
+
+/// Adds a line to the end of the report.
+pub fn note(line: String) {
+    expect();
+    NOTES.lock().unwrap().push(line);
+}
+
+pub(crate) fn add(placed: &Placed, more: Tally) {
+    if is_wanted() {
+        let mut tallies = TALLIES.lock().unwrap();
+        let tally = tallies.entry((placed.entry.pass.name, placed.place.clone())).or_default();
+        tally.runs += more.runs;
+        tally.functions += more.functions;
+        tally.changes += more.changes;
+        tally.skipped += more.skipped;
+        tally.time += more.time;
+        tally.checking += more.checking;
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn passlink_at_shutdown() {
+    let mut lines: Vec<String> = registry::plugins().flat_map(lines).collect();
+    lines.append(&mut mem::take(&mut NOTES.lock().unwrap()));
+    let text: String = lines.iter().map(|line| format!("passlink: {line}\n")).collect();
+    // One write, so that parallel jobs do not mix their lines. Nobody is left to hear of an error.
+    let _ = io::stderr().write_all(text.as_bytes());
+}
+
+fn lines(plugin: Plugin) -> Vec<String> {
+    let tallies = TALLIES.lock().unwrap();
+    let mut lines = Vec::new();
+    for pass in plugin.passes {
+        for ((_, place), tally) in tallies.iter().filter(|((name, _), _)| *name == pass.name) {
+            lines.push(format!("{}/{} at {place}: {}", plugin.name, pass.name, describe(tally)));
+        }
+    }
+    if lines.is_empty() {
+        let state = match (selection::is_enabled(plugin), plugin.cpp) {
+            (false, _) => "disabled",
+            (true, None) => "did not run",
+            (true, Some(_)) => "C++ plugin, placed; -time-passes lists its passes",
+        };
+        lines.push(format!("{}: {state}", plugin.name));
+    }
+    let own = STATISTICS.iter().filter(|it| plugin.origin.contains(&it.origin) && it.get() > 0);
+    let mut statistics: Vec<_> = own.map(|it| (it.description, it.get())).collect();
+    statistics.sort();
+    lines.extend(statistics.iter().map(|(what, count)| format!("{}: {count} {what}", plugin.name)));
+    lines
+}
+
+fn describe(Tally { runs, functions, changes, skipped, time, checking }: &Tally) -> String {
+    let milliseconds = |time: &Duration| time.as_secs_f64() * 1e3;
+    let mut parts = vec![format!("{runs} runs")];
+    parts.extend((*functions > 0).then(|| format!("{functions} functions")));
+    parts.push(format!("{changes} changed"));
+    parts.extend((*skipped > 0).then(|| format!("{skipped} skipped as optnone")));
+    parts.push(format!("{:.3} ms", milliseconds(time)));
+    parts.push(format!("{:.3} ms verifying", milliseconds(checking)));
+    parts.join(", ")
+}

@@ -1,0 +1,136 @@
+//! The folder that replays a failed pass in `opt`.
+//!
+//! When a pass fails, the module that it started from is gone, and keeping a copy would tax every
+//! good run. So the failed job runs once more, in a child that copies the module before each run of
+//! that one pass on that one function.
+
+use crate::{
+    instance::Placed,
+    marks,
+    options::{self, words},
+    parse::ONCE,
+    registry::PluginPass,
+    sink::adapted,
+};
+use anyhow::{Result, ensure};
+use passlink::{
+    Unit,
+    inkwell::{module::Module, values::FunctionValue},
+};
+use std::{
+    cell::RefCell,
+    env,
+    ffi::{OsStr, OsString},
+    fs,
+    os::unix::{ffi::OsStrExt, process::CommandExt},
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    sync::OnceLock,
+};
+
+/// The module as the pass found it.
+pub const MODULE: &str = "module.bc";
+/// The arguments of `opt` apart from the module, as shell-style words.
+pub const ARGUMENTS: &str = "opt.args";
+/// Tells the child the folder, the pass and the function, as shell-style words.
+const REQUEST: &str = "PASSLINK_REPRODUCE";
+
+struct Request {
+    folder: PathBuf,
+    pass: OsString,
+    unit: OsString,
+}
+
+/// Set if failures leave reproducers; holds a request if this process is the child.
+static MODE: OnceLock<Option<Request>> = OnceLock::new();
+
+thread_local! {
+    /// In the child: the last copy of the module, and the pipeline that replays the run.
+    static COPY: RefCell<Option<(Vec<u8>, String)>> = const { RefCell::new(None) };
+}
+
+/// For compilers and linkers, whose input is not the module that failed.
+pub fn enable() {
+    MODE.get_or_init(|| {
+        let [folder, pass, unit] =
+            words::split(env::var_os(REQUEST)?.as_bytes()).ok()?.try_into().ok()?;
+        Some(Request { folder: folder.into(), pass, unit })
+    });
+}
+
+pub(crate) fn before_run(placed: &Placed, module: &Module, functions: &[FunctionValue]) {
+    let Some(Some(request)) = MODE.get() else { return };
+    let pass = placed.entry.pass;
+    let is_it =
+        |function: &FunctionValue| function.get_name().to_bytes() == request.unit.as_bytes();
+    if request.pass != pass.name || (pass.unit() != Unit::Module && !functions.iter().any(is_it)) {
+        return;
+    }
+    // The marks confine the replay to the same functions.
+    let copy = module.clone();
+    let mark = marks::Ran::new(pass.name);
+    let given: std::collections::HashSet<_> = functions.iter().collect();
+    for (original, copied) in module.get_functions().zip(copy.get_functions()) {
+        if marks::has_body(original) && !given.contains(&original) {
+            mark.put_on(copied);
+        }
+    }
+    let parameters = [&placed.parameters[..], &[ONCE.into()]].concat().join(";");
+    let pipeline = adapted(&format!("{}<{parameters}>", pass.name), pass.unit(), Unit::Module);
+    COPY.set(Some((marks::bitcode(&copy), pipeline)));
+}
+
+/// Makes the reproducer, and returns what to tell the user about it.
+pub(crate) fn after_failure(entry: PluginPass, unit: &[u8]) -> Vec<u8> {
+    let outcome = match MODE.get() {
+        None => Ok(Vec::new()),
+        Some(Some(request)) => save(&request.folder).map(|()| Vec::new()),
+        Some(None) => rerun(entry, OsStr::from_bytes(unit)),
+    };
+    outcome.unwrap_or_else(|error| format!("passlink: no reproducer: {error:#}\n").into())
+}
+
+fn save(folder: &Path) -> Result<()> {
+    let Some((bitcode, pipeline)) = COPY.take() else { return Ok(()) };
+    let mut arguments: Vec<OsString> =
+        options::given().iter().map(options::Setting::word).collect();
+    arguments.push(format!("-passes={pipeline}").into());
+    fs::write(folder.join(MODULE), bitcode)?;
+    Ok(fs::write(folder.join(ARGUMENTS), [words::join(&arguments)?, b"\n".into()].concat())?)
+}
+
+fn rerun(entry: PluginPass, unit: &OsStr) -> Result<Vec<u8>> {
+    let folder = tempfile::Builder::new().prefix("passlink-reproducer-").tempdir()?;
+    let request = words::join(&[folder.path().into(), entry.pass.name.into(), unit.into()])?;
+    let (program, mut arguments) = (env::current_exe()?, env::args_os());
+    Command::new(&program)
+        .arg0(arguments.next().unwrap_or_default())
+        .args(arguments)
+        .env(REQUEST, OsStr::from_bytes(&request))
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .status()?;
+    let saved = folder.path().join(ARGUMENTS);
+    ensure!(saved.exists(), "the job did not fail in the same way when run again");
+
+    let beside = |tool: &str| {
+        let path = program.with_file_name(tool);
+        // A linker that holds our plugin may have a stock tool of that name beside it.
+        let is_ours = path.exists() && program.with_file_name("lto").exists();
+        if is_ours { path.into_os_string() } else { tool.into() }
+    };
+    let mut replay = vec![beside("opt")];
+    replay.extend(words::split(&fs::read(saved)?)?);
+    let folder = folder.keep();
+    replay.extend(["-disable-output".into(), folder.join(MODULE).into()]);
+    let shrink = [beside("reduce"), folder.into()];
+    Ok([
+        &b"passlink: to replay the failure: "[..],
+        &words::join(&replay)?,
+        b"\npasslink: to shrink it: ",
+        &words::join(&shrink)?,
+        b"\n",
+    ]
+    .concat())
+}

@@ -1,0 +1,160 @@
+//! One run of a plugin's pass, and the checks on what it did.
+
+use crate::{
+    due,
+    failure::{self, Failure},
+    ffi,
+    instance::Placed,
+    marks,
+    report::{self, Tally},
+    reproducer,
+};
+use anyhow::{Context, Result, anyhow};
+use passlink::{
+    Changed, PassContext, Unit,
+    bytes::Buffer,
+    inkwell::{
+        module::Module,
+        values::{AsValueRef, FunctionValue},
+    },
+    internal::{RawUnit, with_parameters},
+};
+use std::{iter, time::Instant};
+
+impl Placed {
+    pub fn run<'ir>(
+        &self,
+        module: &Module<'ir>,
+        unit: RawUnit,
+        offered: Vec<FunctionValue<'ir>>,
+    ) -> Result<Changed, Failure> {
+        let due = with_parameters(&self.values, || due::select(self, module, offered));
+        let mut tally = Tally { skipped: due.skipped, ..Tally::default() };
+        let mut changed = Changed::Nothing;
+        if due.runs {
+            reproducer::before_run(self, module, &due.functions);
+            let before = Before::take(self.unit(), module, &due.functions);
+            let start = Instant::now();
+            // SAFETY: the pass manager is running this pass on `unit`, which holds the functions.
+            let context = unsafe { PassContext::new(self.entry.pass, unit, &due.functions) };
+            let outcome = with_parameters(&self.values, || failure::catch_panic(|| context.run()));
+            tally.time = start.elapsed();
+
+            changed = outcome.map_err(|cause| before.blame(self, module, cause))?;
+            before.check(self, module, &due.functions, changed)?;
+            tally.checking = start.elapsed() - tally.time;
+            tally.runs = 1;
+            tally.functions = due.functions.len();
+            tally.changes = usize::from(changed > Changed::Nothing);
+        }
+        report::add(self, tally);
+        Ok(changed)
+    }
+
+    fn unit(&self) -> Unit {
+        self.entry.pass.unit()
+    }
+}
+
+/// What is noted before a run, to hold the pass to its kind's rules afterwards.
+struct Before<'ir> {
+    /// The name of the unit's first function, which a failing pass may have deleted.
+    function: Option<Vec<u8>>,
+    fingerprints: Vec<ffi::Fingerprint>,
+    /// For a CGSCC pass: LLVM appends new functions behind this one.
+    last_function: Option<FunctionValue<'ir>>,
+}
+
+impl<'ir> Before<'ir> {
+    fn take(unit: Unit, module: &Module<'ir>, functions: &[FunctionValue<'ir>]) -> Self {
+        // It costs as much as a small pass does, so a release build trusts what a pass returns.
+        let compare = unit == Unit::Loop || cfg!(debug_assertions);
+        Self {
+            function: functions.first().filter(|_| unit != Unit::Module).map(|f| name(*f)),
+            fingerprints: functions.iter().filter(|_| compare).map(|f| fingerprint(*f)).collect(),
+            last_function: module.get_last_function().filter(|_| unit == Unit::Cgscc),
+        }
+    }
+
+    fn blame(&self, placed: &Placed, module: &Module, cause: anyhow::Error) -> Failure {
+        match &self.function {
+            Some(function) => Failure::of_function(placed.entry, function, cause),
+            None => Failure::of_module(placed.entry, module, cause),
+        }
+    }
+
+    fn check(
+        &self,
+        placed: &Placed,
+        module: &Module<'ir>,
+        functions: &[FunctionValue<'ir>],
+        changed: Changed,
+    ) -> Result<(), Failure> {
+        let blame = |function, cause| Failure::of_function(placed.entry, &name(function), cause);
+        if changed > Changed::Nothing && placed.unit() == Unit::Module {
+            // SAFETY: the module is alive, and the verifier only reads it.
+            let verdict = Buffer::complaint(|error| unsafe {
+                ffi::passlink_verify_module(module.as_mut_ptr(), error);
+            });
+            return verdict.context(INVALID).map_err(|cause| {
+                let culprit = marks::bodies(module).find(|&function| verify(function).is_err());
+                match culprit {
+                    Some(function) => blame(function, cause),
+                    None => self.blame(placed, module, cause),
+                }
+            });
+        }
+        if changed > Changed::Nothing {
+            let kept = |function: &Vec<u8>| marks::has_body_named(module, function);
+            if self.last_function.is_some() && !self.function.as_ref().is_some_and(kept) {
+                return Err(self.blame(
+                    placed,
+                    module,
+                    anyhow!("deleted or renamed it; {MODULE_ONLY}"),
+                ));
+            }
+            let mut added = iter::successors(self.last_function, |f| f.get_next_function()).skip(1);
+            if let Some(function) = added.find(|&function| marks::has_body(function)) {
+                let cause = anyhow!("added the function {:?}; {MODULE_ONLY}", function.get_name());
+                return Err(self.blame(placed, module, cause));
+            }
+            for &function in functions {
+                verify(function).context(INVALID).map_err(|cause| blame(function, cause))?;
+            }
+        }
+        for (&function, &before) in iter::zip(functions, &self.fingerprints) {
+            let after = fingerprint(function);
+            let cause = match changed {
+                _ if after.edges != before.edges && placed.unit() == Unit::Loop => {
+                    "changed blocks or edges, which a loop pass may not"
+                }
+                Changed::Nothing if after != before => "changed it, but returned Changed::Nothing",
+                Changed::Instructions if after.edges != before.edges => {
+                    "changed blocks or edges, but returned Changed::Instructions"
+                }
+                _ => continue,
+            };
+            return Err(blame(function, anyhow!(cause)));
+        }
+        Ok(())
+    }
+}
+
+const INVALID: &str = "left invalid IR";
+const MODULE_ONLY: &str = "only a module pass may";
+
+fn name(function: FunctionValue) -> Vec<u8> {
+    function.get_name().to_bytes().into()
+}
+
+fn fingerprint(function: FunctionValue) -> ffi::Fingerprint {
+    // SAFETY: the function is alive, and C++ only reads it.
+    unsafe { ffi::passlink_fingerprint(function.as_value_ref()) }
+}
+
+fn verify(function: FunctionValue) -> Result<()> {
+    // SAFETY: the function is alive, and C++ leaves it as it was.
+    Buffer::complaint(|error| unsafe {
+        ffi::passlink_verify_function(function.as_value_ref(), error)
+    })
+}

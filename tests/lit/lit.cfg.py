@@ -1,0 +1,27 @@
+"""Runs the real binaries. `cargo xtask test lit` passes the three parameters."""
+
+import os
+import shlex
+import subprocess
+
+import lit.formats
+
+tools, llvm, scratch = (lit_config.params[name] for name in ("tools", "llvm", "scratch"))
+
+config.name = getattr(config, "suite", "passlink")
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".ll", ".c", ".cpp", ".test"]
+config.excludes = ["Inputs", "src", "runtime", "cpp"]
+config.test_exec_root = os.path.join(scratch, config.name)
+
+# Plain `opt`, `lto` and the rest are ours. LLVM's folder supplies clang, FileCheck and `not`.
+config.environment["PATH"] = os.pathsep.join([tools, llvm, config.environment["PATH"]])
+config.substitutions += [
+    # The same tools with tests/passes linked in, and no plugin on until -passlink-only names it.
+    ("%test-", shlex.quote(os.path.join(tools, "examples")) + "/"),
+    ("%tools", shlex.quote(tools)),
+    ("%stock-", shlex.quote(llvm) + "/"),
+]
+
+listing = subprocess.check_output([os.path.join(tools, "opt"), "--list-plugins"], text=True)
+config.available_features |= {line.split()[0] for line in listing.splitlines()}

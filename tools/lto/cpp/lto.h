@@ -1,0 +1,17 @@
+// The drivers behind `lto`.
+#pragma once
+
+#include "bytes.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// lld.cpp
+
+/// Runs ld.lld and exits with its status.
+__attribute__((noreturn)) void passlink_lld_main(int argc, char **argv);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,12 @@
+//! Names each selected pass crate: one that no code names is not linked.
+//!
+//! Generated from the crates under passes/ by `cargo xtask codegen`.
+
+#[cfg(feature = "bye")]
+use passlink_bye as _;
+
+#[cfg(feature = "polly")]
+use passlink_polly as _;
+
+#[cfg(feature = "split-gep")]
+use passlink_split_gep as _;
