@@ -6,6 +6,7 @@ use cargo_metadata::Message;
 use fs_err as fs;
 use std::{
     env,
+    os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
     process::{Command, Stdio},
 };
@@ -66,4 +67,16 @@ pub fn install(build: &mut Command, folder: &Path) -> Result<()> {
         fs::hard_link(&file, folder.join(file.file_name().unwrap_or_default()))?;
     }
     Ok(())
+}
+
+/// Deletes an artifact, and the second name under `deps` by which cargo would keep it for ever.
+pub fn discard(artifact: &Path) -> Result<()> {
+    let inode = fs::metadata(artifact)?.ino();
+    for entry in fs::read_dir(artifact.with_file_name("deps"))? {
+        let entry = entry?;
+        if entry.metadata()?.ino() == inode {
+            fs::remove_file(entry.path())?;
+        }
+    }
+    Ok(fs::remove_file(artifact)?)
 }

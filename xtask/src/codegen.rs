@@ -108,7 +108,7 @@ fn references(passes: &[Pass]) -> String {
     text
 }
 
-fn read(path: &Path) -> Result<DocumentMut> {
+pub fn read(path: &Path) -> Result<DocumentMut> {
     fs::read_to_string(path)?.parse().with_context(|| format!("cannot parse {}", path.display()))
 }
 

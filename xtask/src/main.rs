@@ -1,16 +1,19 @@
 //! Sets up, generates, tests and measures passlink. It builds without LLVM.
 #![forbid(unsafe_code)]
 
+mod bench;
 mod cargo;
 mod codegen;
 mod demo;
+mod matrix;
+mod scaffold;
 mod setup;
 mod test;
 mod workspace;
 
 use anyhow::Result;
 use clap::Parser;
-use std::process::ExitCode;
+use std::{path::PathBuf, process::ExitCode};
 use workspace::Workspace;
 
 /// Sets up, generates, tests and measures passlink.
@@ -33,6 +36,23 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
+    /// Build the tools with many sets of plugins, and check what each holds and runs
+    CheckMatrix(matrix::Options),
+    /// Make a pass crate with its tests, and a feature for it in every tool
+    NewPass {
+        #[arg(value_parser = scaffold::parse_name)]
+        name: String,
+        /// Make it in a new workspace of your own, with its own opt and lto
+        #[arg(long, value_name = "DIR")]
+        workspace: Option<PathBuf>,
+    },
+    /// Take a pass crate and its feature out
+    RemovePass {
+        #[arg(value_parser = scaffold::parse_name)]
+        name: String,
+    },
+    /// Compare a release build with stock LLVM, side by side
+    Bench(bench::Options),
 }
 
 fn run(task: Task) -> Result<()> {
@@ -43,6 +63,13 @@ fn run(task: Task) -> Result<()> {
         Task::Test(options) => test::run(&Workspace::load()?, &options),
         Task::Codegen { check: true } => codegen::check(&Workspace::load()?),
         Task::Codegen { check: false } => codegen::write(),
+        Task::CheckMatrix(options) => matrix::run(&Workspace::load()?, &options),
+        Task::NewPass { name, workspace: None } => scaffold::new_pass(&Workspace::load()?, &name),
+        Task::NewPass { name, workspace: Some(folder) } => {
+            scaffold::new_workspace(&Workspace::load()?, &name, &folder)
+        }
+        Task::RemovePass { name } => scaffold::remove_pass(&Workspace::load()?, &name),
+        Task::Bench(options) => bench::run(&Workspace::load()?, &options),
     }
 }
 

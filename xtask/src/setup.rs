@@ -25,7 +25,6 @@ const TEST: &[&str] = &[
     "clang-format-22", // .ci/run
     "make",
     "python3", // lit
-    "time",    // peak memory in benchmarks
 ];
 
 pub fn for_building() -> Result<()> {

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use cargo_metadata::{MetadataCommand, Package};
 use serde::Deserialize;
-use std::{env, path::PathBuf};
+use std::{collections::BTreeMap, env, path::PathBuf};
 
 /// The folder of the crate that refers to the selected passes.
 pub const SELECTION: &str = "tools/selection";
@@ -14,6 +14,8 @@ pub struct Workspace {
     pub target: PathBuf,
     pub passes: Vec<Pass>,
     pub tools: Vec<Member>,
+    /// The names of all members.
+    pub packages: Vec<String>,
 }
 
 /// A package in `passes/NAME` or `tools/NAME`.
@@ -73,8 +75,27 @@ impl Workspace {
             target: metadata.target_directory.join("xtask").into(),
             passes: members("passes").into_iter().map(Pass::new).collect::<Result<_>>()?,
             tools: members("tools"),
+            packages: metadata.packages.iter().map(|package| package.name.to_string()).collect(),
             root,
         })
+    }
+
+    pub fn pass(&self, name: &str) -> Result<&Pass> {
+        let pass = self.passes.iter().find(|pass| pass.name == name);
+        pass.with_context(|| format!("there is no passes/{name}"))
+    }
+
+    /// The passes that these features turn on, sorted.
+    pub fn selected(&self, features: &[String]) -> Result<Vec<&Pass>> {
+        let mut selected = BTreeMap::new();
+        let mut pending: Vec<&String> = features.iter().collect();
+        while let Some(name) = pending.pop() {
+            let pass = self.pass(name)?;
+            if selected.insert(name, pass).is_none() {
+                pending.extend(&pass.settings.requires);
+            }
+        }
+        Ok(selected.into_values().collect())
     }
 }
 

@@ -10,12 +10,12 @@ mod run;
 mod rust;
 
 pub use program::{LUA, LUAU, PROGRAMS, Program, SQLITE, ZSTD};
-pub use run::{Run, in_parallel, llvm, stock};
+pub use run::{Run, in_parallel, linker_of, llvm, stock};
 pub use rust::rust_bitcode;
 
 use std::path::{Path, PathBuf};
 
-/// One of our own drivers, scripts or expected outputs.
-fn own(file: &str) -> PathBuf {
+/// One of our own drivers, scripts or small programs, such as `matmul.c`.
+pub fn own(file: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("programs").join(file)
 }

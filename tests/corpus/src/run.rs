@@ -24,7 +24,7 @@ pub fn stock(name: &str) -> Result<Command> {
     Ok(llvm()?.tool(name))
 }
 
-/// Ways to run a command that must succeed.
+/// Ways to run a command and check its exit status.
 pub trait Run {
     /// The command as one would type it.
     fn line(&self) -> String;
@@ -32,6 +32,8 @@ pub trait Run {
     fn run(&mut self) -> Result<()>;
     /// Runs it quietly. An error holds all that it printed.
     fn capture(&mut self) -> Result<Output>;
+    /// Runs one that must exit with an error, not a signal, for its standard error.
+    fn refusal(&mut self) -> Result<String>;
 
     /// Runs it quietly, for its standard output.
     fn read(&mut self) -> Result<String> {
@@ -70,6 +72,14 @@ impl Run for Command {
         );
         Ok(output)
     }
+
+    fn refusal(&mut self) -> Result<String> {
+        let output = self.output().with_context(|| format!("cannot run {}", self.line()))?;
+        let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
+        let refused = output.status.code().is_some_and(|code| code != 0);
+        ensure!(refused, "{} should fail, but ended with {}\n{stderr}", self.line(), output.status);
+        Ok(stderr)
+    }
 }
 
 fn quoted(word: &str) -> String {
@@ -88,4 +98,14 @@ pub fn in_parallel(commands: Vec<Command>) -> Result<()> {
         let workers: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
         workers.into_iter().try_for_each(|worker| worker.join().unwrap())
     })
+}
+
+/// The linker's own command line from a clang command that links, to run without clang.
+pub fn linker_of(clang: &mut Command) -> Result<Command> {
+    let jobs = String::from_utf8(clang.arg("-###").capture()?.stderr)?;
+    let words = jobs.lines().last().and_then(shlex::split).unwrap_or_default();
+    let (program, arguments) = words.split_first().context("clang names no linker")?;
+    let mut linker = Command::new(program);
+    linker.args(arguments);
+    Ok(linker)
 }

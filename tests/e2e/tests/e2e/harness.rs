@@ -1,7 +1,6 @@
 //! Finds the tools under test.
 
 use anyhow::{Context, Result, ensure};
-use passlink_corpus::Run;
 use std::{
     env, fs,
     path::{Path, PathBuf},
@@ -26,15 +25,6 @@ pub fn tool_path(name: &str) -> Result<PathBuf> {
 /// A command that runs [`tool_path`].
 pub fn tool(name: &str) -> Result<Command> {
     tool_path(name).map(Command::new)
-}
-
-/// Runs a command that must exit with an error, not a signal, and returns its standard error.
-pub fn failure(command: &mut Command) -> Result<String> {
-    let output = command.output()?;
-    let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
-    let refused = output.status.code().is_some_and(|code| code != 0);
-    ensure!(refused, "{} ended with {}\n{stderr}", command.line(), output.status);
-    Ok(stderr)
 }
 
 /// Fails unless two files hold the same bytes.

@@ -1,7 +1,8 @@
 //! A build without LLVM 22 stops with one message that names the fix.
 
-use crate::harness::{checkout, failure};
+use crate::harness::checkout;
 use anyhow::Result;
+use passlink_corpus::Run;
 use std::{fs, os::unix::fs::PermissionsExt, path::Path, process::Command};
 
 /// The lines of a failed `cargo build` that mention LLVM 22.
@@ -9,7 +10,8 @@ fn complaints(llvm_config: &Path) -> Result<Vec<String>> {
     let mut cargo = Command::new(env!("CARGO"));
     // Apart from the other builds, whose build scripts would all have to run again afterwards.
     cargo.args(["build", "--target-dir", concat!(env!("CARGO_TARGET_TMPDIR"), "/missing-llvm")]);
-    let stderr = failure(cargo.current_dir(checkout()).env("PASSLINK_LLVM_CONFIG", llvm_config))?;
+    let stderr =
+        cargo.current_dir(checkout()).env("PASSLINK_LLVM_CONFIG", llvm_config).refusal()?;
     assert!(!stderr.contains("panicked"), "{stderr}");
     Ok(stderr.lines().filter(|line| line.contains("LLVM 22")).map(String::from).collect())
 }

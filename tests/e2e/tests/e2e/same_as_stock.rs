@@ -1,8 +1,8 @@
 //! With no plugin of ours acting, the tools' output is byte for byte stock LLVM's.
 
-use crate::harness::{checkout, same_bytes, tool, tool_path};
+use crate::harness::{same_bytes, tool, tool_path};
 use anyhow::Result;
-use passlink_corpus::{LUA, Run, SQLITE, in_parallel, llvm, stock};
+use passlink_corpus::{LUA, Run, SQLITE, in_parallel, llvm, own, stock};
 use pretty_assertions::assert_eq;
 
 #[test]
@@ -11,14 +11,12 @@ fn polly_tiles_a_matrix_multiplication() -> Result<()> {
     let input = scratch.path().join("matmul.bc");
     let mut clang = stock("clang")?;
     clang.args(["-O2", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", "-o"]).arg(&input);
-    clang
-        .arg("-fno-discard-value-names")
-        .arg(checkout().join("tests/e2e/inputs/matmul.c"))
-        .run()?;
+    clang.arg(own("matmul.c")).run()?;
 
     let flags = ["-O3", "-polly", "-S"];
     let ours = tool("opt")?.arg("-passlink-only=polly").args(flags).arg(&input).read()?;
-    assert!(ours.contains("polly.loop_header") && ours.contains("Packed_A"), "not tiled:\n{ours}");
+    // The outer loop now counts 32 tiles, not 1024 rows.
+    assert!(ours.contains("icmp eq i64 %polly.indvar_next, 32"), "not tiled:\n{ours}");
     assert_eq!(ours, stock("opt")?.args(flags).arg(&input).read()?);
     Ok(())
 }

@@ -1,0 +1,71 @@
+//! Compares a release build with what a user would pick instead.
+
+mod edit;
+mod lto;
+mod opt;
+mod row;
+
+pub use row::Row;
+
+use crate::{cargo, setup, workspace::Workspace};
+use anyhow::Result;
+use clap::{Args, builder::PossibleValuesParser};
+use std::path::{Path, PathBuf};
+
+type Group = fn(&Bench) -> Result<Vec<Row>>;
+
+/// Each group builds what it needs and returns its rows, which take about two minutes at most.
+const GROUPS: &[(&str, Group)] = &[
+    ("opt", opt::rows),   // opt on a tiny and a large module
+    ("lto", lto::rows),   // links of Lua
+    ("edit", edit::rows), // from editing a pass to running it
+];
+
+#[derive(Args)]
+pub struct Options {
+    /// Run one group only
+    #[arg(value_parser = PossibleValuesParser::new(GROUPS.iter().map(|(name, _)| name)))]
+    group: Option<String>,
+    /// Run only the rows with this text in their name
+    #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
+    rows: String,
+    /// Build the tools and inputs, and time nothing
+    #[arg(long)]
+    prepare: bool,
+}
+
+/// What a group works with.
+pub struct Bench<'a> {
+    pub workspace: &'a Workspace,
+    /// An empty folder that lasts until the group's rows have run.
+    pub scratch: &'a Path,
+}
+
+impl Bench<'_> {
+    /// The folder of a release build of every tool with these plugins.
+    pub fn tools(&self, plugins: &[&str]) -> Result<PathBuf> {
+        let folder =
+            self.workspace.target.join("bench").join(format!("with-{}", plugins.join("+")));
+        cargo::install(
+            cargo::build_tools(self.workspace, plugins).args(["--release", "--quiet"]),
+            &folder,
+        )?;
+        Ok(folder)
+    }
+}
+
+pub fn run(workspace: &Workspace, options: &Options) -> Result<()> {
+    setup::for_testing()?;
+    if !options.prepare {
+        row::print_heading();
+    }
+    for (name, group) in GROUPS {
+        if options.group.as_ref().is_none_or(|only| only == name) {
+            let scratch = tempfile::tempdir()?;
+            let mut rows = group(&Bench { workspace, scratch: scratch.path() })?;
+            rows.retain(|row| !options.prepare && row.name.contains(&options.rows));
+            rows.into_iter().try_for_each(Row::measure)?;
+        }
+    }
+    Ok(())
+}
