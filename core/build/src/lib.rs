@@ -20,7 +20,8 @@ pub use cpp_plugin::CppPlugin;
 pub use llvm::Llvm;
 pub use runtime::runtime;
 
-/// Links LLVM and passlink's hooks into this package's executables.
+/// Links LLVM and passlink's hooks into this package's executable. Each tool needs a package of
+/// its own, because cargo gives all of a package's targets the same link arguments.
 pub fn link_tool() {
     cargo::run(|llvm| {
         let needs = link::Needs::inherited();

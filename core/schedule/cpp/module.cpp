@@ -146,7 +146,8 @@ void passlink_link_runtime(LLVMModuleRef Ref, LLVMModuleRef RuntimeRef, Passlink
   for (NamedMDNode &Node : make_early_inc_range(Runtime->named_metadata()))
     Runtime->eraseNamedMetadata(&Node);
   Runtime->setTargetTriple(M.getTargetTriple());
-  Runtime->setDataLayout(M.getDataLayout());
+  if (!M.getDataLayout().isDefault())
+    Runtime->setDataLayout(M.getDataLayout());
 
   auto *Byte = ConstantInt::get(Type::getInt8Ty(M.getContext()), 0);
   auto *Leader = new GlobalVariable(*Runtime, Byte->getType(), true, GlobalValue::ExternalLinkage,

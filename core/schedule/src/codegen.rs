@@ -20,7 +20,7 @@ pub unsafe fn prepare(module: &Module, target: *mut c_void) -> Result<()> {
             // SAFETY: the caller's target outlives the call.
             let run = || unsafe { builder::run_for_target(module, target, &text) };
             frame::placing(Place::Point(Point::PreCodeGen), run)?;
-            runtime::link_if_used(module, entry.plugin)?;
+            runtime::supply(module, entry.plugin)?;
         }
     }
     marks::put_seen(module);

@@ -6,6 +6,7 @@
 use crate::{
     builder, failure,
     registry::{self, PluginPass},
+    runtime::Supply,
     selection::{self, Place},
     sink::Sink,
     stages,
@@ -22,8 +23,7 @@ const END_OF_PRE_LINK: &str = "name-anon-globals";
 pub struct Link {
     pub phase: Phase,
     pub level: Level,
-    /// Whether another module of the link holds the plugins' runtimes for this one.
-    pub has_runtimes: bool,
+    pub runtimes: Supply,
 }
 
 /// A default pipeline. `PasslinkDefaultPipeline` in C++.
@@ -73,6 +73,10 @@ pub(crate) fn level() -> Option<Level> {
         let default = building.default.map(|it| builder::level(it.speed_level, it.size_level));
         building.link.map(|link| link.level).or(default)
     })
+}
+
+pub(crate) fn runtimes() -> Supply {
+    BUILDING.with_borrow(|building| building.link).map_or(Supply::IfUsed, |link| link.runtimes)
 }
 
 pub(crate) fn place() -> Place {
@@ -135,9 +139,9 @@ pub fn end(before: Sink, body: Sink, after: Sink) {
 }
 
 fn add_frame(before: Sink, body: Sink, after: Sink) -> Result<()> {
-    let (phase, is_fat, is_text, link) = BUILDING.with_borrow(|building| {
+    let (phase, is_fat, is_text) = BUILDING.with_borrow(|building| {
         let is_fat = building.link.is_none() && building.default.is_some_and(|default| default.fat);
-        (building.phase(), is_fat, building.default_depth.is_none(), building.link)
+        (building.phase(), is_fat, building.default_depth.is_none())
     });
     add_followers(body)?;
     if let Some(phase) = phase {
@@ -155,7 +159,7 @@ fn add_frame(before: Sink, body: Sink, after: Sink) -> Result<()> {
     if is_text {
         add_always(after)?;
     }
-    if link.is_some_and(|link| link.has_runtimes) { Ok(()) } else { add_runtimes(after) }
+    add_runtimes(after)
 }
 
 /// Adds the passes that `-passlink-place` put behind one of LLVM's.
@@ -185,9 +189,11 @@ fn add_always(after: Sink) -> Result<()> {
     Ok(())
 }
 
-/// Adds the runtimes of the plugins that have a pass in the pipeline.
+/// Adds the runtimes of the plugins that have a pass in the pipeline, or all that a link lacks.
 fn add_runtimes(sink: Sink) -> Result<()> {
     let added = BUILDING.with_borrow(|building| building.added.clone());
-    let is_added = |name| added.iter().any(|(entry, _)| entry.plugin.name == name);
+    let is_added = |name| {
+        runtimes() == Supply::Always || added.iter().any(|(entry, _)| entry.plugin.name == name)
+    };
     stages::add_runtimes(sink, registry::plugins().filter(|plugin| is_added(plugin.name)))
 }

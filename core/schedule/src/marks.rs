@@ -14,7 +14,8 @@ use passlink::{
     },
 };
 
-const RAN: &str = "passlink.ran";
+/// Also the one string of the module's own marks, so that a search of the bitcode finds it.
+pub const RAN: &str = "passlink.ran";
 const RUNTIME: &str = "passlink.runtime";
 /// A stock linker shows this, and the pass's name, as an undefined symbol.
 const DUE: &str = "passlink: link with passcc or lto to run the pass ";
@@ -47,8 +48,9 @@ impl Ran {
         bodies(module).for_each(|function| self.put_on(function));
         for key in [&self.key, RAN] {
             if module.get_global_metadata_size(key) == 0 {
-                let empty = module.get_context().metadata_node(&[]);
-                module.add_global_metadata(key, &empty).expect("a node is allowed here");
+                let context = module.get_context();
+                let node = context.metadata_node(&[context.metadata_string(RAN).into()]);
+                module.add_global_metadata(key, &node).expect("a node is allowed here");
             }
         }
     }

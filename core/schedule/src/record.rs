@@ -98,9 +98,10 @@ pub fn adopt(module: &Module, input: &str) -> Result<()> {
     Ok(())
 }
 
-/// The input from which an option's value came, if it came from one.
-pub fn adopted_from(name: &str) -> Option<String> {
-    ADOPTED.lock().unwrap().get(name).map(|(_, input)| input.clone())
+/// Each option that came from an input, with that input's name.
+pub fn adopted() -> Vec<(Setting, String)> {
+    let adopted = ADOPTED.lock().unwrap().clone().into_iter();
+    adopted.map(|(name, (value, input))| (Setting { name, value }, input)).collect()
 }
 
 /// For when a driver has reset all options, to start on another job.

@@ -1,6 +1,10 @@
 //! Links a plugin's carried runtime into the modules that need it.
 
-use crate::{ffi, marks, registry::Plugin};
+use crate::{
+    ffi, frame, marks,
+    registry::{self, Plugin},
+    selection,
+};
 use anyhow::{Context, Result, anyhow, ensure};
 use llvm_sys::{
     bit_reader::LLVMParseBitcodeInContext2,
@@ -10,16 +14,54 @@ use passlink::{
     bytes::{Buffer, Bytes},
     inkwell::{context::AsContextRef, module::Module, values::GlobalValue},
 };
-use std::{mem::ManuallyDrop, ptr};
+use std::{collections::BTreeSet, mem::ManuallyDrop, ptr, sync::Mutex};
 
-/// The symbol, and the comdat, that stand for one copy of the plugin's runtime.
-pub fn symbol(plugin: Plugin) -> String {
-    format!("passlink.runtime.{}", plugin.name)
+const SYMBOL_PREFIX: &str = "passlink.runtime.";
+
+/// When a module gets a runtime.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Supply {
+    IfUsed,
+    /// For the sake of the link's other modules.
+    Always,
+    Never,
 }
 
-/// Links the runtime in if the module refers to a symbol of it, and says whether it did.
-pub(crate) fn link_if_used(module: &Module, plugin: Plugin) -> Result<bool> {
-    let Some(runtime) = load(module, plugin)? else { return Ok(false) };
+/// The plugins whose runtime is in one of the link's inputs.
+static IN_INPUTS: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
+
+/// The symbol, and the comdat, that stand for one copy of the plugin's runtime.
+fn symbol(plugin: Plugin) -> String {
+    format!("{SYMBOL_PREFIX}{}", plugin.name)
+}
+
+/// Notes a symbol that one of the link's inputs defines.
+pub fn note_definition(symbol: &[u8]) {
+    if let Some(name) = symbol.strip_prefix(SYMBOL_PREFIX.as_bytes()) {
+        let owners = registry::plugins().filter(|plugin| plugin.name.as_bytes() == name);
+        IN_INPUTS.lock().unwrap().extend(owners.map(|plugin| plugin.name));
+    }
+}
+
+fn is_in_inputs(plugin: Plugin) -> bool {
+    IN_INPUTS.lock().unwrap().contains(plugin.name)
+}
+
+/// The active plugins with a runtime that the link has yet to supply.
+pub fn missing() -> impl Iterator<Item = Plugin> {
+    selection::active_plugins().filter(|plugin| plugin.runtime.is_some() && !is_in_inputs(plugin))
+}
+
+/// Links the runtime in if the module is to get it, and says whether it did.
+pub(crate) fn supply(module: &Module, plugin: Plugin) -> Result<bool> {
+    // A plugin that is not active is here because a pipeline names it, and no module holds its runtime.
+    let supply = if selection::is_active(plugin) { frame::runtimes() } else { Supply::IfUsed };
+    // A copy that LTO has dropped leaves this name behind, and means that another one was kept.
+    let has_copy = is_in_inputs(plugin) || module.get_global(&symbol(plugin)).is_some();
+    let Some(bitcode) = plugin.runtime.filter(|_| !has_copy && supply != Supply::Never) else {
+        return Ok(false);
+    };
+    let runtime = load(module, plugin, bitcode)?;
     let is_wanted = |global: GlobalValue| {
         let name = global.get_name().to_string_lossy();
         let function = module.get_function(&name).map(|function| function.as_global_value());
@@ -27,22 +69,14 @@ pub(crate) fn link_if_used(module: &Module, plugin: Plugin) -> Result<bool> {
             && function.or_else(|| module.get_global(&name)).is_some_and(|own| own.is_declaration())
     };
     let functions = runtime.get_functions().map(|function| function.as_global_value());
-    let used = functions.chain(runtime.get_globals()).any(is_wanted);
+    let used = supply == Supply::Always || functions.chain(runtime.get_globals()).any(is_wanted);
     if used {
         join(module, runtime, plugin)?;
     }
     Ok(used)
 }
 
-/// Links the runtime in, for the sake of other modules too.
-pub fn link(module: &Module, plugin: Plugin) -> Result<()> {
-    load(module, plugin)?.map_or(Ok(()), |runtime| join(module, runtime, plugin))
-}
-
-/// The runtime, unless there is none or the module has it.
-fn load<'ir>(module: &Module<'ir>, plugin: Plugin) -> Result<Option<Module<'ir>>> {
-    let present = module.get_global(&symbol(plugin)).is_some_and(|leader| !leader.is_declaration());
-    let Some(bitcode) = plugin.runtime.filter(|_| !present) else { return Ok(None) };
+fn load<'ir>(module: &Module<'ir>, plugin: Plugin, bitcode: &'static [u8]) -> Result<Module<'ir>> {
     let mut runtime = ptr::null_mut();
     // SAFETY: the buffer borrows static bytes and is freed here; the new module is ours alone.
     unsafe {
@@ -51,7 +85,7 @@ fn load<'ir>(module: &Module<'ir>, plugin: Plugin) -> Result<Option<Module<'ir>>
         LLVMParseBitcodeInContext2(module.get_context().as_ctx_ref(), buffer, &mut runtime);
         LLVMDisposeMemoryBuffer(buffer);
         ensure!(!runtime.is_null(), "plugin '{}': its runtime is not bitcode", plugin.name);
-        Ok(Some(Module::new(runtime)))
+        Ok(Module::new(runtime))
     }
 }
 

@@ -1,12 +1,16 @@
 //! The user's choice of which plugins run, and where.
 
 use crate::{
-    parse,
+    options, parse,
     registry::{self, Plugin, PluginPass},
     suggest::nearest,
 };
 use anyhow::{Context, Result, bail, ensure};
-use passlink::{OptionValue, Point, Stage, Unit, internal::Body, option};
+use passlink::{
+    OptionValue, Point, Stage, Unit,
+    internal::{Body, OPTIONS},
+    option,
+};
 use std::{
     ffi::{OsStr, OsString},
     fmt,
@@ -49,6 +53,16 @@ pub fn is_enabled(plugin: Plugin) -> bool {
 /// Whether leaving the plugin out would make a difference.
 pub fn is_active(plugin: Plugin) -> bool {
     is_enabled(plugin) && ((plugin.acts)() || (plugin.prints)())
+}
+
+/// Whether the options given to this very run have a say in what the plugin does.
+pub fn is_chosen_by_user(plugin: Plugin) -> bool {
+    let here = passlink::origin!();
+    OPTIONS.iter().any(|option| {
+        let origin = option.origin();
+        (here.contains(&origin) || plugin.origin.contains(&origin))
+            && options::is_set_by_user(option.name())
+    })
 }
 
 pub fn active_plugins() -> impl Iterator<Item = Plugin> {

@@ -83,7 +83,7 @@ impl Step {
                 entry.plugin.name
             ),
             Self::Unmet(_) => false,
-            Self::Runtime(plugin) => runtime::link_if_used(module, plugin)?,
+            Self::Runtime(plugin) => runtime::supply(module, plugin)?,
         };
         Ok(Changed::Anything.when(changed))
     }

@@ -1,0 +1,96 @@
+// Holds a link's inputs back until all are known: an option that the last one carries may decide
+// how the first is added.
+#include "inputs.h"
+#include "bitcode.h"
+#include "engine.h"
+#include "wrap.h"
+
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+using namespace llvm::lto;
+using namespace passlink;
+
+namespace {
+
+struct HeldInput {
+  std::unique_ptr<InputFile> File;
+  std::vector<SymbolResolution> Resolutions;
+};
+
+std::vector<HeldInput> Held;
+std::string Failure;
+bool MergingThinBitcode = false;
+
+} // namespace
+
+PASSLINK_WRAP(Expected<std::unique_ptr<InputFile>>, Create,
+              "_ZN4llvm3lto9InputFile6createENS_15MemoryBufferRefE", MemoryBufferRef Contents) {
+  if (Error Newer = checkProducer(Contents))
+    return std::move(Newer);
+  return realCreate(Contents);
+}
+
+PASSLINK_WRAP(Error, Add,
+              "_ZN4llvm3lto3LTO3addESt10unique_ptrINS0_9InputFileESt14default_deleteIS3_EE"
+              "NS_8ArrayRefINS0_16SymbolResolutionEEE",
+              LTO *, std::unique_ptr<InputFile> File, ArrayRef<SymbolResolution> Resolutions) {
+  Held.push_back({std::move(File), Resolutions});
+  return Error::success();
+}
+
+PASSLINK_WRAP(Expected<BitcodeLTOInfo>, Info, "_ZN4llvm13BitcodeModule10getLTOInfoEv",
+              BitcodeModule *Module) {
+  Expected<BitcodeLTOInfo> Info = realInfo(Module);
+  if (Info && MergingThinBitcode)
+    Info->IsThinLTO = false;
+  return Info;
+}
+
+static void release(LTO &Link) {
+  if (Held.empty())
+    return;
+  std::vector<HeldInput> Inputs = std::exchange(Held, {});
+  std::vector<std::vector<PasslinkSymbol>> Symbols(Inputs.size());
+  std::vector<PasslinkInput> Views;
+  for (auto [Input, Own] : zip(Inputs, Symbols)) {
+    for (auto [Symbol, Resolution] : zip(Input.File->symbols(), Input.Resolutions))
+      Own.push_back(
+          {bytes(Symbol.getName()), Symbol.isUndefined(), bool(Resolution.VisibleToRegularObj)});
+    Views.push_back({bytes(Input.File->getName()), bytes(Input.File->getFileBuffer().getBuffer()),
+                     Own.data(), Own.size(), Input.File.get()});
+  }
+  MergingThinBitcode = passlink_lto_prepare(Views.data(), Views.size());
+
+  for (auto [Input, Own] : zip(Inputs, Symbols)) {
+    for (auto [Symbol, Resolution] : zip(Own, Input.Resolutions))
+      Resolution.VisibleToRegularObj = Symbol.visible;
+    std::string Name(Input.File->getName());
+    if (Error Refused = realAdd(&Link, std::move(Input.File), Input.Resolutions)) {
+      Failure = Name + ": " + toString(std::move(Refused));
+      break;
+    }
+  }
+  MergingThinBitcode = false;
+}
+
+Error passlink::addHeldInputs(LTO &Link) {
+  release(Link);
+  return Failure.empty() ? Error::success() : createStringError(Failure);
+}
+
+// Linkers ask this after their last input and before they run.
+PASSLINK_WRAP(unsigned, MaxTasks, "_ZNK4llvm3lto3LTO11getMaxTasksEv", LTO *Link) {
+  release(*Link);
+  return realMaxTasks(Link);
+}
+
+void passlink_lto_read_metadata(void *File, PasslinkBuffer *Complaint) {
+  auto &Input = *static_cast<InputFile *>(File);
+  LLVMContext Context;
+  // As for an import, so that debug info is indexed and not read.
+  auto Lazy = Input.getPrimaryBitcodeModule().getLazyModule(Context, true, /*IsImporting=*/true);
+  if (Error Damaged = Lazy ? (*Lazy)->materializeMetadata() : Lazy.takeError())
+    return append(Complaint, toString(std::move(Damaged)));
+  passlink_lto_adopt(wrap(Lazy->get()), bytes(Input.getName()));
+}

@@ -1,0 +1,53 @@
+//! One module's way through a link-time pipeline.
+
+use llvm_sys::prelude::LLVMModuleRef;
+use passlink::{Level, Phase, inkwell::module::Module};
+use passlink_host::or_exit;
+use passlink_schedule::{
+    frame::{self, Link},
+    marks, record, registry,
+    runtime::{self, Supply},
+};
+use std::{ffi::c_void, mem::ManuallyDrop};
+
+/// `PasslinkBackend`.
+#[repr(C)]
+struct Backend {
+    module: LLVMModuleRef,
+    level: u8,
+    thin: bool,
+    in_link: bool,
+    first: bool,
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn passlink_lto_backend(
+    backend: Backend,
+    run: extern "C" fn(*mut c_void),
+    context: *mut c_void,
+) {
+    // SAFETY: the backend's caller owns the module until this returns.
+    let module = ManuallyDrop::new(unsafe { Module::new(backend.module) });
+    if !backend.in_link {
+        or_exit(record::adopt(&module, &module.get_name().to_string_lossy()));
+    }
+    // What is due here either runs now or was turned off by the user.
+    registry::passes().for_each(|entry| marks::clear_due(&module, entry.pass.name));
+
+    let link = Link {
+        phase: if backend.thin { Phase::ThinLink } else { Phase::FullLink },
+        level: [Level::O0, Level::O1, Level::O2, Level::O3][usize::from(backend.level.min(3))],
+        // lld does not fold the comdats of LTO's objects, so one module holds the runtimes for all.
+        runtimes: match (backend.thin && backend.in_link, backend.first) {
+            (false, _) => Supply::IfUsed,
+            (true, true) => Supply::Always,
+            (true, false) => Supply::Never,
+        },
+    };
+    frame::linking(link, || run(context));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn passlink_lto_needs_runtime_holder() -> bool {
+    runtime::missing().next().is_some()
+}
