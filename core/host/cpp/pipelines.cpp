@@ -115,3 +115,7 @@ PASSLINK_WRAP(ModulePassManager, FullLink,
 PASSLINK_WRAP(PassPluginLibraryInfo, Extension, "_Z18getPollyPluginInfov") {
   return {LLVM_PLUGIN_API_VERSION, "", "", [](PassBuilder &) {}};
 }
+
+// lld takes the real one out of its archive before it applies --wrap, unless it has a definition.
+[[gnu::weak]] PassPluginLibraryInfo noExtension() asm("_Z18getPollyPluginInfov");
+PassPluginLibraryInfo noExtension() { return wrapExtension(); }
