@@ -42,7 +42,7 @@ pub struct Settings {
     pub requires: Vec<String>,
     /// Options that make it run, if it does not by default.
     pub probe_options: String,
-    /// Text on stderr that shows that it ran, if `-passlink-report` does not count its passes.
+    /// Printed text that shows that it ran, if `-passlink-report` does not count its passes.
     pub probe_output: Option<String>,
     /// Parts of the names of symbols that it brings from outside its crate.
     pub symbols: Vec<String>,

@@ -80,9 +80,9 @@ impl Inspection<'_> {
         let only = needed.iter().map(|pass| &pass.name).join(",");
         let options =
             format!("-passlink-report -passlink-only={only} {}", pass.settings.probe_options);
-        self.probe(&options, |stderr| match &pass.settings.probe_output {
-            Some(text) => stderr.contains(text),
-            None => reports_a_run(stderr, &pass.name),
+        self.probe(&options, |printed| match &pass.settings.probe_output {
+            Some(text) => printed.contains(text),
+            None => reports_a_run(printed, &pass.name),
         })
     }
 
@@ -91,11 +91,12 @@ impl Inspection<'_> {
         let mut transcript = String::new();
         for script in self.tool.probes {
             let output = self.shell(script, options)?.output()?;
-            let stderr = String::from_utf8_lossy(&output.stderr);
-            if output.status.success() && accept(&stderr) {
+            let printed =
+                String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+            if output.status.success() && accept(&printed) {
                 return Ok(());
             }
-            transcript += &format!("\n$ {script} ({})\n{}", output.status, stderr.trim_end());
+            transcript += &format!("\n$ {script} ({})\n{}", output.status, printed.trim_end());
         }
         bail!("no probe shows a run with PASSLINK_OPTIONS='{options}'{transcript}")
     }
