@@ -10,6 +10,9 @@ using namespace passlink;
 
 namespace {
 
+/// How many builders have been given the plugins on this thread.
+thread_local size_t Registered = 0;
+
 /// Visits each extension point's list of callbacks, in the order of Rust's `Point`.
 template <typename Action> void forEachPoint(PassBuilder &B, Action Act) {
   uint8_t Point = 0;
@@ -47,6 +50,7 @@ void passlink_builder_parse_names(void *Builder) {
   B.CGSCCPipelineParsingCallbacks.push_back(Parse);
   B.FunctionPipelineParsingCallbacks.push_back(Parse);
   B.LoopPipelineParsingCallbacks.push_back(Parse);
+  ++Registered;
 }
 
 void passlink_builder_add_cpp(void *Builder, void *Entry, bool Placed) {
@@ -83,9 +87,10 @@ void passlink_run_pipeline(LLVMModuleRef Ref, void *Target, PasslinkBytes Text,
   StandardInstrumentations Instrumentations(M.getContext(), /*DebugLogging=*/false);
   Instrumentations.registerCallbacks(Callbacks, &Modules);
 
+  size_t Before = Registered;
   PassBuilder B(static_cast<TargetMachine *>(Target), {}, std::nullopt, &Callbacks);
   // In a static tool the constructor's hook has done this.
-  if (B.LoopPipelineParsingCallbacks.empty())
+  if (Registered == Before)
     passlink_register(&B);
   B.registerModuleAnalyses(Modules);
   B.registerCGSCCAnalyses(Components);
