@@ -1,6 +1,6 @@
 //! Installs the Debian packages that are missing.
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
 use passlink_corpus::{Run, llvm};
 use std::{env, process::Command};
 
@@ -39,16 +39,17 @@ fn provide(others: &[&str]) -> Result<()> {
     let own_llvm = env::var_os("PASSLINK_LLVM_CONFIG").is_some();
     let mut packages = [if own_llvm { &[] } else { LLVM }, others].concat();
     let advice = format!(
-        "install what your system has for these Debian packages (apt.llvm.org has LLVM's for \
+        "Install what your system has for these Debian packages (apt.llvm.org has LLVM's for \
          other releases of Debian and Ubuntu): {}",
         packages.join(" ")
     );
+    let advise = |error| anyhow!("{error:#}\n{advice}");
     let format = "--showformat=${Package} ${db:Status-Status}\n";
     if let Ok(known) = Command::new("dpkg-query").args(["--show", format]).read() {
         packages.retain(|name| !known.lines().any(|line| line == format!("{name} installed")));
-        install(&packages).context(advice.clone())?;
+        install(&packages).map_err(advise)?;
     }
-    llvm().map(drop).context(advice)
+    llvm().map(drop).map_err(advise)
 }
 
 fn install(packages: &[&str]) -> Result<()> {

@@ -4,3 +4,4 @@ mod codegen;
 mod fixture;
 mod matrix;
 mod scaffold;
+mod setup;

@@ -64,7 +64,10 @@ fn a_workspace_of_ones_own_builds_and_passes_its_tests() -> Result<()> {
     inside(cargo(), &["build"])?;
     inside(cargo(), &["fmt", "--check"])?;
     assert!(inside(cargo(), &["test"])?.contains("counts_blocks ... ok"));
-    assert!(inside(stock("lit")?, &["passes"])?.contains("PASS: passes :: my-pass/tests/basic.ll"));
+    assert!(
+        inside(stock("lit")?, &["--verbose", "passes"])?
+            .contains("PASS: passes :: my-pass/tests/basic.ll")
+    );
 
     let mut clang = stock("clang")?;
     clang
