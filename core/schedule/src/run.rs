@@ -11,7 +11,7 @@ use crate::{
 };
 use anyhow::{Context, Result, anyhow};
 use passlink::{
-    Changed, PassContext, Unit,
+    Changed, FunctionExt, PassContext, Unit,
     bytes::Buffer,
     inkwell::{
         module::Module,
@@ -115,7 +115,7 @@ impl<'ir> Before<'ir> {
             }
             let mut added = iter::successors(self.last_function, |f| f.get_next_function()).skip(1);
             if let Some(function) = added.find(|&function| marks::has_body(function)) {
-                let cause = anyhow!("added the function {:?}; {MODULE_ONLY}", function.get_name());
+                let cause = anyhow!("added the function '{}'; {MODULE_ONLY}", function.name());
                 return Err(self.blame(placed, module, cause));
             }
             for &function in functions {

@@ -1,1 +1,7 @@
 //! Plugins that exist only for tests. A test turns on those it wants with `-passlink-only`.
+mod knobs;
+mod misbehaving;
+mod placement;
+mod rewriting;
+mod stamps;
+use {passlink_test_cpp_one as _, passlink_test_cpp_two as _};

@@ -1,0 +1,3 @@
+fn main() {
+    passlink_build::CppPlugin::new(["../Hello.cpp"]).flag("-DNAME=\"cpp-one\"").compile();
+}

@@ -1,0 +1,3 @@
+#![forbid(unsafe_code)]
+
+passlink::inventory::submit! { passlink::cpp_plugin!("cpp-two").option_prefix("cpp-two") }
