@@ -88,7 +88,7 @@ impl Pass {
     /// A pass over each set of mutually recursive functions, callees first.
     ///
     /// It may change their bodies and add declarations and variables. Adding a function with a
-    /// body, deleting one, or adding a reference to one that the set did not reach before is an
+    /// body, or a reference to one that the set did not reach before, is an
     /// error: LLVM is walking the call graph.
     pub const fn cgscc(name: &'static str, run: CgsccPass) -> Self {
         Self::new(name, Body::Cgscc(run))

@@ -4,14 +4,10 @@
 //! and cloning.
 
 use crate::ffi;
-use llvm_sys::core::{LLVMGetNamedFunctionWithLength, LLVMIsDeclaration};
 use passlink::{
+    FunctionExt,
     bytes::Bytes,
-    inkwell::{
-        attributes::AttributeLoc,
-        module::Module,
-        values::{AsValueRef, FunctionValue},
-    },
+    inkwell::{attributes::AttributeLoc, module::Module, values::FunctionValue},
 };
 
 /// Also the one string of the module's own marks, so that a search of the bitcode finds it.
@@ -100,24 +96,6 @@ fn put(function: FunctionValue, key: &str) {
     function.add_attribute(AttributeLoc::Function, attribute);
 }
 
-pub(crate) fn has_body(function: FunctionValue) -> bool {
-    // SAFETY: the function is alive, and this only reads it.
-    unsafe { LLVMIsDeclaration(function.as_value_ref()) == 0 }
-}
-
-pub(crate) fn has_body_named(module: &Module, name: &[u8]) -> bool {
-    // SAFETY: the module and the name are alive, and this only reads them.
-    let function = unsafe {
-        let (module, length) = (module.as_mut_ptr(), name.len());
-        FunctionValue::new(LLVMGetNamedFunctionWithLength(module, name.as_ptr().cast(), length))
-    };
-    name.is_empty() || function.is_some_and(has_body)
-}
-
 pub(crate) fn bodies<'ir>(module: &Module<'ir>) -> impl Iterator<Item = FunctionValue<'ir>> {
-    module.get_functions().filter(|&function| has_body(function))
-}
-
-pub(crate) fn bitcode(module: &Module) -> Vec<u8> {
-    module.write_bitcode_to_memory().as_slice().into()
+    module.get_functions().filter(|function| function.has_body())
 }

@@ -14,11 +14,12 @@ use crate::{
 };
 use anyhow::{Result, ensure};
 use passlink::{
-    Unit,
+    FunctionExt, Unit,
     inkwell::{module::Module, values::FunctionValue},
 };
 use std::{
     cell::RefCell,
+    collections::HashSet,
     env,
     ffi::{OsStr, OsString},
     fs,
@@ -61,23 +62,22 @@ pub fn enable() {
 pub(crate) fn before_run(placed: &Placed, module: &Module, functions: &[FunctionValue]) {
     let Some(Some(request)) = MODE.get() else { return };
     let pass = placed.entry.pass;
-    let is_it =
-        |function: &FunctionValue| function.get_name().to_bytes() == request.unit.as_bytes();
+    let is_it = |function: &FunctionValue| function.name_bytes() == request.unit.as_bytes();
     if request.pass != pass.name || (pass.unit() != Unit::Module && !functions.iter().any(is_it)) {
         return;
     }
     // The marks confine the replay to the same functions.
     let copy = module.clone();
     let mark = marks::Ran::new(pass.name);
-    let given: std::collections::HashSet<_> = functions.iter().collect();
+    let given: HashSet<_> = functions.iter().collect();
     for (original, copied) in module.get_functions().zip(copy.get_functions()) {
-        if marks::has_body(original) && !given.contains(&original) {
+        if original.has_body() && !given.contains(&original) {
             mark.put_on(copied);
         }
     }
     let parameters = [&placed.parameters[..], &[ONCE.into()]].concat().join(";");
     let pipeline = adapted(&format!("{}<{parameters}>", pass.name), pass.unit(), Unit::Module);
-    COPY.set(Some((marks::bitcode(&copy), pipeline)));
+    COPY.set(Some((copy.write_bitcode_to_memory().as_slice().into(), pipeline)));
 }
 
 /// Makes the reproducer, and returns what to tell the user about it.

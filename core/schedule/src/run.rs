@@ -58,7 +58,7 @@ impl Placed {
 
 /// What is noted before a run, to hold the pass to its kind's rules afterwards.
 struct Before<'ir> {
-    /// The name of the unit's first function, which a failing pass may have deleted.
+    /// The name of the unit's first function, which the pass may change.
     function: Option<Vec<u8>>,
     fingerprints: Vec<ffi::Fingerprint>,
     /// For a CGSCC pass: LLVM appends new functions behind this one.
@@ -70,7 +70,7 @@ impl<'ir> Before<'ir> {
         // It costs as much as a small pass does, so a release build trusts what a pass returns.
         let compare = unit == Unit::Loop || cfg!(debug_assertions);
         Self {
-            function: functions.first().filter(|_| unit != Unit::Module).map(|f| name(*f)),
+            function: functions.first().filter(|_| unit != Unit::Module).map(|f| f.name_bytes()),
             fingerprints: functions.iter().filter(|_| compare).map(|f| fingerprint(*f)).collect(),
             last_function: module.get_last_function().filter(|_| unit == Unit::Cgscc),
         }
@@ -90,7 +90,9 @@ impl<'ir> Before<'ir> {
         functions: &[FunctionValue<'ir>],
         changed: Changed,
     ) -> Result<(), Failure> {
-        let blame = |function, cause| Failure::of_function(placed.entry, &name(function), cause);
+        let blame = |function: FunctionValue, cause| {
+            Failure::of_function(placed.entry, &function.name_bytes(), cause)
+        };
         if changed > Changed::Nothing && placed.unit() == Unit::Module {
             // SAFETY: the module is alive, and the verifier only reads it.
             let verdict = Buffer::complaint(|error| unsafe {
@@ -105,17 +107,10 @@ impl<'ir> Before<'ir> {
             });
         }
         if changed > Changed::Nothing {
-            let kept = |function: &Vec<u8>| marks::has_body_named(module, function);
-            if self.last_function.is_some() && !self.function.as_ref().is_some_and(kept) {
-                return Err(self.blame(
-                    placed,
-                    module,
-                    anyhow!("deleted or renamed it; {MODULE_ONLY}"),
-                ));
-            }
             let mut added = iter::successors(self.last_function, |f| f.get_next_function()).skip(1);
-            if let Some(function) = added.find(|&function| marks::has_body(function)) {
-                let cause = anyhow!("added the function '{}'; {MODULE_ONLY}", function.name());
+            if let Some(function) = added.find(|function| function.has_body()) {
+                let cause =
+                    anyhow!("added the function '{}'; only a module pass may", function.name());
                 return Err(self.blame(placed, module, cause));
             }
             for &function in functions {
@@ -141,11 +136,6 @@ impl<'ir> Before<'ir> {
 }
 
 const INVALID: &str = "left invalid IR";
-const MODULE_ONLY: &str = "only a module pass may";
-
-fn name(function: FunctionValue) -> Vec<u8> {
-    function.get_name().to_bytes().into()
-}
 
 fn fingerprint(function: FunctionValue) -> ffi::Fingerprint {
     // SAFETY: the function is alive, and C++ only reads it.

@@ -11,7 +11,7 @@ option! { WAVE: bool = false, "wave-goodbye", "Print each function's name" }
 
 fn run(function: FunctionValue, _: &PassContext) -> Result<Changed> {
     if WAVE.get() {
-        eprintln!("Bye: {}", function.get_name().to_string_lossy());
+        eprintln!("Bye: {}", function.name());
     }
     Ok(Changed::Nothing)
 }
