@@ -138,6 +138,7 @@ void passlink_invalidate_in_loop(PasslinkAnalysesRef Analyses, LLVMValueRef Hand
   Function &F = *unwrap<Function>(Handle);
   clear<OptimizationRemarkEmitterAnalysis, BlockFrequencyAnalysis, BranchProbabilityAnalysis,
         PostDominatorTreeAnalysis>(manager(Analyses), F);
+  manager(Analyses).getResult<ScalarEvolutionAnalysis>(F).forgetAllLoops();
 }
 
 void passlink_forget(PasslinkAnalysesRef Analyses, LLVMValueRef Handle) {
@@ -148,10 +149,6 @@ void passlink_forget(PasslinkAnalysesRef Analyses, LLVMValueRef Handle) {
   if (auto *Assume = dyn_cast<AssumeInst>(I))
     if (auto *Assumptions = manager(Analyses).getCachedResult<AssumptionAnalysis>(F))
       Assumptions->unregisterAssumption(Assume);
-}
-
-void passlink_forget_loops(PasslinkAnalysesRef Analyses, LLVMValueRef F) {
-  manager(Analyses).getResult<ScalarEvolutionAnalysis>(*unwrap<Function>(F)).forgetAllLoops();
 }
 
 void passlink_add_side_effect(PasslinkAnalysesRef Analyses, LLVMValueRef Start, LLVMValueRef Busy) {

@@ -94,8 +94,6 @@ void passlink_invalidate(PasslinkAnalysesRef, LLVMValueRef function, bool same_b
 void passlink_invalidate_in_loop(PasslinkAnalysesRef, LLVMValueRef function);
 /// Tells the analyses that outlive an edit that the instruction is about to go.
 void passlink_forget(PasslinkAnalysesRef, LLVMValueRef instruction);
-/// Empties scalar evolution, which a loop pass may not invalidate.
-void passlink_forget_loops(PasslinkAnalysesRef, LLVMValueRef function);
 /// Drops the attributes and analyses that deny a side effect of `function`, in its callers too.
 /// The analyses of `busy`, which may be null, stay.
 void passlink_add_side_effect(PasslinkAnalysesRef, LLVMValueRef function, LLVMValueRef busy);

@@ -87,7 +87,6 @@ unsafe extern "C" {
     pub safe fn passlink_invalidate(_: Analyses, function: Function, same_blocks: bool);
     pub safe fn passlink_invalidate_in_loop(_: Analyses, function: Function);
     pub safe fn passlink_forget(_: Analyses, instruction: Instruction);
-    pub safe fn passlink_forget_loops(_: Analyses, function: Function);
     pub safe fn passlink_add_side_effect(_: Analyses, function: Function, busy: Option<Function>);
     pub safe fn passlink_function_slot(
         _: Analyses,

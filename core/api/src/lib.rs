@@ -53,6 +53,7 @@ pub use context::PassContext;
 pub use cpp_plugin::llvm_flag;
 pub use ir::{
     block::BlockExt,
+    builder::BuilderExt,
     function::FunctionExt,
     instruction::InstructionExt,
     module::ModuleExt,
@@ -73,10 +74,10 @@ pub use {anyhow, inkwell, inventory};
 /// What a pass crate needs in scope.
 pub mod prelude {
     pub use crate::{
-        Alias, BlockExt as _, Changed, FunctionAnalysis, FunctionExt as _, InstructionExt as _,
-        Level, Location, Loop, ModuleAnalysis, ModuleExt as _, NamePattern, Operand, Pass,
-        PassContext, PassPluginInfo, Phase, Point, Position, Remark, Stage, Unit, option, plugin,
-        statistic,
+        Alias, BlockExt as _, BuilderExt as _, Changed, FunctionAnalysis, FunctionExt as _,
+        InstructionExt as _, Level, Location, Loop, ModuleAnalysis, ModuleExt as _, NamePattern,
+        Operand, Pass, PassContext, PassPluginInfo, Phase, Point, Position, Remark, Stage, Unit,
+        option, plugin, statistic,
     };
     pub use anyhow::{Context as _, Result, anyhow, bail, ensure};
     pub use inkwell::{

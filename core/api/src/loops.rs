@@ -15,8 +15,8 @@ use std::iter;
 ///     assert_eq!(natural_loop.trip_count(cx), Some(10));
 ///     Ok(Changed::Nothing)
 /// }
-/// # inventory::submit! { plugin!("example", Pass::loops("example", run)) }
-/// # fn main() { passlink_testing::run("example", "define void @f() {
+/// # inventory::submit! { plugin!("my-loops", Pass::loops("my-loops", run)) }
+/// # fn main() { passlink_testing::run("my-loops", "define void @f() {
 /// #   entry: br label %again
 /// #   again: %i = phi i32 [0, %entry], [%next, %again]
 /// #   %next = add i32 %i, 1

@@ -29,8 +29,8 @@ impl<'ir> PassContext<'ir> {
     ///     }
     ///     Ok(Changed::Nothing)
     /// }
-    /// # inventory::submit! { plugin!("example", Pass::function("example", run)) }
-    /// # fn main() { passlink_testing::run("example", "define void @f(ptr %p) {
+    /// # inventory::submit! { plugin!("my-remark", Pass::function("my-remark", run)) }
+    /// # fn main() { passlink_testing::run("my-remark", "define void @f(ptr %p) {
     /// #   call void %p()
     /// #   ret void }").unwrap(); }
     /// ```

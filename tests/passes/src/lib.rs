@@ -1,4 +1,5 @@
 //! Plugins that exist only for tests. A test turns on those it wants with `-passlink-only`.
+mod api;
 mod knobs;
 mod misbehaving;
 mod placement;

@@ -37,8 +37,8 @@ use std::{
 ///     assert!(cx.function_analysis::<Calls>(function)?.is_empty());
 ///     Ok(Changed::Instructions)
 /// }
-/// # inventory::submit! { plugin!("example", Pass::function("example", run)) }
-/// # fn main() { passlink_testing::run("example", "define void @f() {
+/// # inventory::submit! { plugin!("my-custom", Pass::function("my-custom", run)) }
+/// # fn main() { passlink_testing::run("my-custom", "define void @f() {
 /// #   call void @f()
 /// #   ret void }").unwrap(); }
 /// ```

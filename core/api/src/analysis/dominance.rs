@@ -48,8 +48,8 @@ impl<'ir> PassContext<'ir> {
     ///     assert_eq!(cx.immediate_dominator(shortcut), Some(entry));
     ///     Ok(Changed::Anything)
     /// }
-    /// # inventory::submit! { plugin!("example", Pass::function("example", run)) }
-    /// # fn main() { passlink_testing::run("example", "define void @f(i1 %c) {
+    /// # inventory::submit! { plugin!("my-dominance", Pass::function("my-dominance", run)) }
+    /// # fn main() { passlink_testing::run("my-dominance", "define void @f(i1 %c) {
     /// #   br i1 %c, label %then, label %join
     /// #   then: br label %join
     /// #   join: ret void }").unwrap(); }

@@ -69,8 +69,8 @@ impl<'ir> PassContext<'ir> {
     ///     assert_eq!(cx.alias(function, accesses[0], accesses[1]), Alias::No);
     ///     Ok(Changed::Nothing)
     /// }
-    /// # inventory::submit! { plugin!("example", Pass::function("example", run)) }
-    /// # fn main() { passlink_testing::run("example", "define void @f(ptr noalias %p, ptr %q) {
+    /// # inventory::submit! { plugin!("my-memory", Pass::function("my-memory", run)) }
+    /// # fn main() { passlink_testing::run("my-memory", "define void @f(ptr noalias %p, ptr %q) {
     /// #   store i8 0, ptr %p
     /// #   store i8 1, ptr %q
     /// #   ret void }").unwrap(); }

@@ -28,8 +28,6 @@ pub struct Freshness<'ir> {
     changed: Cell<Option<Changed>>,
     /// The edits that LLVM's manager has not heard of.
     unreported: RefCell<HashMap<FunctionValue<'ir>, Changed>>,
-    /// LLVM's loop passes keep only some analyses current between two runs of ours.
-    asked_in_loop: Cell<bool>,
     custom: custom::State<'ir>,
 }
 
@@ -94,16 +92,14 @@ impl<'ir> PassContext<'ir> {
     /// LLVM's manager, with nothing stale about `function`.
     pub(crate) fn analyses(&self, function: FunctionValue<'ir>) -> Analyses {
         let manager = self.manager();
-        let changed = self.state().freshness.unreported.borrow_mut().remove(&function);
-        if self.function_of_running_loop() == Some(function) {
-            if !self.state().freshness.asked_in_loop.replace(true) || changed.is_some() {
+        match self.state().freshness.unreported.borrow_mut().remove(&function) {
+            None => {}
+            Some(_) if self.function_of_running_loop() == Some(function) => {
                 ffi::passlink_invalidate_in_loop(manager, function);
             }
-            if changed.is_some() {
-                ffi::passlink_forget_loops(manager, function);
+            Some(changed) => {
+                ffi::passlink_invalidate(manager, function, changed < Changed::Anything)
             }
-        } else if let Some(changed) = changed {
-            ffi::passlink_invalidate(manager, function, changed < Changed::Anything);
         }
         manager
     }

@@ -35,9 +35,9 @@ impl<'ir> PassContext<'ir> {
     ///     }
     ///     Ok(Changed::Instructions)
     /// }
-    /// # inventory::submit! { plugin!("example", Pass::function("example", run)) }
+    /// # inventory::submit! { plugin!("my-insert", Pass::function("my-insert", run)) }
     /// # fn main() {
-    /// # let ir = passlink_testing::run("example", "define void @f() memory(none) { ret void }").unwrap();
+    /// # let ir = passlink_testing::run("my-insert", "define void @f() memory(none) { ret void }").unwrap();
     /// # assert!(ir.contains("call void @leave()") && !ir.contains("memory"), "{ir}");
     /// # }
     /// ```
@@ -83,9 +83,9 @@ impl<'ir> PassContext<'ir> {
     ///     }
     ///     Ok(Changed::Anything)
     /// }
-    /// # inventory::submit! { plugin!("example", Pass::function("example", run)) }
+    /// # inventory::submit! { plugin!("my-only-if", Pass::function("my-only-if", run)) }
     /// # fn main() {
-    /// # let ir = passlink_testing::run("example", "define void @f(ptr %p) {
+    /// # let ir = passlink_testing::run("my-only-if", "define void @f(ptr %p) {
     /// #   store i8 0, ptr %p
     /// #   ret void }").unwrap();
     /// # assert!(ir.contains("br i1") && ir.contains("call void @report_null()"), "{ir}");
@@ -153,9 +153,9 @@ impl<'ir> PassContext<'ir> {
     ///     // The context knows of its own edits, and adds them to this answer.
     ///     Ok(Changed::Nothing)
     /// }
-    /// # inventory::submit! { plugin!("example", Pass::function("example", run)) }
+    /// # inventory::submit! { plugin!("my-replace", Pass::function("my-replace", run)) }
     /// # fn main() {
-    /// # let ir = passlink_testing::run("example", "define i8 @f(i8 %x) {
+    /// # let ir = passlink_testing::run("my-replace", "define i8 @f(i8 %x) {
     /// #   %y = add i8 %x, %x
     /// #   ret i8 %y }").unwrap();
     /// # assert!(ir.contains("shl i8 %x, 1") && !ir.contains("add"), "{ir}");

@@ -21,8 +21,8 @@ use std::collections::HashSet;
 ///     assert_eq!(opcodes, ["add", "ret"]);
 ///     Ok(Changed::Nothing)
 /// }
-/// # inventory::submit! { plugin!("example", Pass::function("example", run)) }
-/// # fn main() { passlink_testing::run("example", "define i32 @_Z5twicei(i32 %x) {
+/// # inventory::submit! { plugin!("my-function", Pass::function("my-function", run)) }
+/// # fn main() { passlink_testing::run("my-function", "define i32 @_Z5twicei(i32 %x) {
 /// #   %y = add i32 %x, %x
 /// #   ret i32 %y }").unwrap(); }
 /// ```

@@ -28,9 +28,9 @@ impl<'ir> PassContext<'ir> {
     ///     cx.add_constructor(module.declare("start_tracing", signature)?, 101);
     ///     Ok(Changed::Instructions)
     /// }
-    /// # inventory::submit! { plugin!("example", Pass::module("example", run)) }
+    /// # inventory::submit! { plugin!("my-globals", Pass::module("my-globals", run)) }
     /// # fn main() {
-    /// # let ir = passlink_testing::run("example", "define void @f() { ret void }").unwrap();
+    /// # let ir = passlink_testing::run("my-globals", "define void @f() { ret void }").unwrap();
     /// # assert!(ir.contains("{ i32 101, ptr @start_tracing, ptr null }"), "{ir}");
     /// # }
     /// ```

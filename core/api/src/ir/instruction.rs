@@ -21,8 +21,8 @@ use llvm_sys::core::{LLVMGetNumArgOperands, LLVMGetOperand, LLVMTypeOf};
 ///     assert!(call.arguments().all(|argument| argument.value().is_some()));
 ///     Ok(Changed::Nothing)
 /// }
-/// # inventory::submit! { plugin!("example", Pass::function("example", run)) }
-/// # fn main() { passlink_testing::run("example", "define void @f(ptr %p) {
+/// # inventory::submit! { plugin!("my-instruction", Pass::function("my-instruction", run)) }
+/// # fn main() { passlink_testing::run("my-instruction", "define void @f(ptr %p) {
 /// #   %t = call token @llvm.coro.save(ptr %p)
 /// #   ret void }").unwrap(); }
 /// ```

@@ -1,6 +1,7 @@
 //! What inkwell lacks for walking and editing IR.
 
 pub mod block;
+pub mod builder;
 pub mod edit;
 pub mod function;
 pub mod globals;

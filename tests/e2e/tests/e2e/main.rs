@@ -3,3 +3,5 @@
 mod harness;
 mod missing_llvm;
 mod same_as_stock;
+mod shipped_plugins;
+mod torture;

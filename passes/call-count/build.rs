@@ -1,0 +1,3 @@
+fn main() {
+    passlink_build::runtime("runtime/call_count.c");
+}

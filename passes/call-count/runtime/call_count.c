@@ -1,0 +1,203 @@
+// Prints the counts of one executable or shared library.
+//
+// It makes system calls itself and uses no string function: a program may define its own `write`,
+// `getenv` or `malloc`, and calling those would change the counts.
+#define _GNU_SOURCE
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <link.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+// As src/lib.rs lays it out. The next record is at the next multiple of 8.
+typedef struct {
+  uint64_t count;
+  char name[];
+} Record;
+
+typedef struct {
+  uint64_t count;
+  const char *name;
+} Line;
+
+#pragma GCC visibility push(hidden)
+// Weak, since a link may have the runtime and no function.
+__attribute__((weak)) extern char __start_passlink_call_counts[], __stop_passlink_call_counts[];
+__attribute__((weak)) extern const ElfW(Ehdr) __ehdr_start;
+#pragma GCC visibility pop
+int __cxa_atexit(void (*)(void *), void *, void *);
+
+#define FOR_EACH(record)                                                                           \
+  for (Record *record = (Record *)__start_passlink_call_counts;                                    \
+       (char *)record < __stop_passlink_call_counts; record = next(record))
+
+static bool started, stopped;
+// Empty for standard error. A path that is cut short is still too long to open.
+static char path[PATH_MAX + 2];
+
+// Every object compiles this file again, so it is kept small.
+#pragma clang attribute push(__attribute__((no_builtin, minsize)), apply_to = function)
+
+static Record *next(Record *record) {
+  char *end = record->name;
+  while (*end)
+    end++;
+  return (Record *)(((uintptr_t)end + 8) & ~(uintptr_t)7);
+}
+
+static char *append(char *to, const char *text) {
+  while (*text)
+    *to++ = *text++;
+  return to;
+}
+
+static const char *setting(void) {
+  // As with secure_getenv: the caller of a setuid program may not pick a file for it to write.
+  for (char **entry = getauxval(AT_SECURE) ? 0 : environ; entry && *entry; entry++) {
+    const char *name = "PASSLINK_CALL_COUNTS=", *rest = *entry;
+    while (*name && *name == *rest)
+      name++, rest++;
+    if (!*name)
+      return rest;
+  }
+  return "";
+}
+
+static void reset(void) {
+  FOR_EACH(record) {
+    // A store would copy the page.
+    if (record->count)
+      record->count = 0;
+  }
+}
+
+// Priority 0 runs before the program's constructors, and after its destructors.
+__attribute__((constructor(0))) void __call_count_start(void) {
+  if (started)
+    return;
+  started = true;
+  int error = errno;
+  const char *given = setting();
+  long size = *given && *given != '/' ? syscall(SYS_getcwd, path, PATH_MAX) : 0;
+  if (size > 0)
+    path[size - 1] = '/';
+  for (size = size > 0 ? size : 0; *given && size <= PATH_MAX;)
+    path[size++] = *given++;
+  pthread_atfork(0, 0, reset);
+  errno = error;
+}
+
+static bool precedes(const Line *a, const Line *b) {
+  if (a->count != b->count)
+    return a->count > b->count;
+  const unsigned char *x = (const void *)a->name, *y = (const void *)b->name;
+  while (*x && *x == *y)
+    x++, y++;
+  return *x < *y;
+}
+
+// Restores a heap, whose first line is lines[1].
+static void sink(Line *lines, size_t at, size_t count) {
+  Line line = lines[at];
+  for (size_t child; (child = 2 * at) <= count; at = child) {
+    child += child < count && precedes(&lines[child + 1], &lines[child]);
+    if (!precedes(&lines[child], &line))
+      break;
+    lines[at] = lines[child];
+  }
+  lines[at] = line;
+}
+
+static char *append_number(char *to, uint64_t number) {
+  if (number >= 10)
+    to = append_number(to, number / 10);
+  *to = '0' + number % 10;
+  return to + 1;
+}
+
+// Other processes may be writing too. One append to a file is not interleaved, but a pipe promises
+// that only for PIPE_BUF bytes.
+static bool write_lines(long file, const char *text, const char *end) {
+  bool is_pipe = syscall(SYS_lseek, file, 0L, (long)SEEK_CUR) < 0;
+  while (text < end) {
+    const char *stop = is_pipe && end - text > PIPE_BUF ? text + PIPE_BUF : end;
+    while (stop > text && stop[-1] != '\n')
+      stop--;
+    long written = syscall(SYS_write, file, text, (stop > text ? stop : end) - text);
+    if (written < 0 && errno != EINTR)
+      return false;
+    text += written > 0 ? written : 0;
+  }
+  return true;
+}
+
+static void print(void *unused) {
+  // A record takes 16 bytes or more, as does its Line. Its text is at most 14 bytes longer.
+  size_t table = __stop_passlink_call_counts - __start_passlink_call_counts;
+  size_t size = 3 * table + 2 * sizeof path;
+  Line *lines = (Line *)syscall(SYS_mmap, 0L, size, (long)(PROT_READ | PROT_WRITE),
+                                (long)(MAP_PRIVATE | MAP_ANONYMOUS), -1L, 0L);
+  if (lines == MAP_FAILED) {
+    static const char complaint[] = "call-count: out of memory\n";
+    write_lines(STDERR_FILENO, complaint, complaint + sizeof complaint - 1);
+    return;
+  }
+  size_t count = 0;
+  FOR_EACH(record) {
+    // Other threads may still be running.
+    uint64_t calls = __atomic_load_n(&record->count, __ATOMIC_RELAXED);
+    if (calls)
+      lines[++count] = (Line){calls, record->name};
+  }
+  for (size_t at = count / 2; at; at--)
+    sink(lines, at, count);
+  char *text = (char *)&lines[count + 1], *end = text;
+  while (count) {
+    end = append_number(end, lines[1].count);
+    *end++ = '\t';
+    end = append(end, lines[1].name);
+    *end++ = '\n';
+    lines[1] = lines[count--];
+    sink(lines, 1, count);
+  }
+
+  bool is_written = false;
+  if (*path) {
+    long flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC;
+    long file = syscall(SYS_openat, (long)AT_FDCWD, path, flags, 0666L);
+    is_written = file >= 0 && write_lines(file, text, end);
+    if (!is_written) {
+      char *stop = append(append(end, "call-count: cannot write to '"), path);
+      stop = append_number(append(stop, "' (errno "), errno);
+      write_lines(STDERR_FILENO, end, append(stop, "); the counts follow\n"));
+    }
+    syscall(SYS_close, file);
+  }
+  if (!is_written)
+    write_lines(STDERR_FILENO, text, end);
+  syscall(SYS_munmap, lines, size);
+}
+
+__attribute__((destructor(0))) static void stop(void) {
+  if (stopped)
+    return;
+  stopped = true;
+#ifdef __GLIBC__
+  // The destructors of shared libraries run next, and may call into the executable. glibc runs a
+  // handler that is registered now after them. A library cannot wait so: this may be a dlclose.
+  const ElfW(Ehdr) *own = &__ehdr_start;
+  if (own && (uintptr_t)own + own->e_phoff == getauxval(AT_PHDR) && !__cxa_atexit(print, 0, 0))
+    return;
+#endif
+  int error = errno;
+  print(0);
+  errno = error;
+}
+
+#pragma clang attribute pop

@@ -1,0 +1,106 @@
+// Prints the watermarks of one executable or shared library, if PASSLINK_WATERMARK holds their key.
+//
+// It makes system calls itself, since a program may have an `open` or `write` of its own.
+#define _GNU_SOURCE
+#include <errno.h>
+#include <fcntl.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+// Every object compiles this file again, so it is kept small.
+#pragma clang attribute push(__attribute__((no_builtin, minsize)), apply_to = function)
+
+// As src/lib.rs lays it out. The next record is at the next multiple of 8.
+typedef struct {
+  uint64_t tag, size;
+  unsigned char text[];
+} Record;
+
+#pragma GCC visibility push(hidden)
+// Weak, since a link may have the runtime and no record.
+__attribute__((weak)) extern const char __start___wm_data[], __stop___wm_data[];
+#pragma GCC visibility pop
+
+static bool started;
+
+static uint64_t mix(uint64_t state, uint64_t input) {
+  uint64_t x = state ^ input;
+  for (int round = 0; round < 4; round++)
+    x = __builtin_rotateleft64(((x ^ x >> 29) + 1) * 0x9e3779b97f4a7c15, 32);
+  return x + state;
+}
+
+static void *map(size_t size, long file) {
+  long flags = MAP_PRIVATE | (file < 0 ? MAP_ANONYMOUS : 0);
+  return (void *)syscall(SYS_mmap, 0L, size, (long)(PROT_READ | PROT_WRITE), flags, file, 0L);
+}
+
+// Whether this is the first image of the process to show the watermark. Images share no symbol for
+// certain, and may be unloaded, so the first leaves a mapping with a name for the others to find.
+static bool is_first(uint64_t tag) {
+  char name[18] = "#", chunk[512];
+  for (int digit = 1; digit <= 16; digit++, tag >>= 4)
+    name[digit] = 'a' + (tag & 15);
+
+  long maps = syscall(SYS_openat, (long)AT_FDCWD, "/proc/self/maps", (long)(O_RDONLY | O_CLOEXEC));
+  const char *rest = name;
+  for (long size; *rest && (size = syscall(SYS_read, maps, chunk, sizeof chunk)) > 0;)
+    for (long at = 0; *rest && at < size; at++)
+      rest = chunk[at] == *rest ? rest + 1 : name + (chunk[at] == *name);
+  syscall(SYS_close, maps);
+  if (!*rest)
+    return false;
+
+  long file = syscall(SYS_memfd_create, name, (long)MFD_CLOEXEC);
+  map(1, file);
+  syscall(SYS_close, file);
+  return true;
+}
+
+static void reveal(const Record *record, uint64_t secret) {
+  size_t size = sizeof "watermark: " + record->size;
+  char *line = map(size, -1), *end = line;
+  if (line == MAP_FAILED)
+    return;
+  for (const char *label = "watermark: "; *label;)
+    *end++ = *label++;
+  uint64_t tag = mix(secret, record->size);
+  for (uint64_t at = 0; at < record->size; at++) {
+    unsigned char byte = record->text[at] ^ mix(mix(secret, record->tag), at);
+    tag = mix(tag, byte);
+    *end++ = byte;
+  }
+  *end++ = '\n';
+  if (tag == record->tag && is_first(tag))
+    for (char *rest = line; rest < end;) {
+      long written = syscall(SYS_write, (long)STDERR_FILENO, rest, end - rest);
+      if (written < 0 && errno != EINTR)
+        break;
+      rest += written > 0 ? written : 0;
+    }
+  syscall(SYS_munmap, line, size);
+}
+
+// Early, so that a constructor that exits cannot hide it.
+__attribute__((constructor(101))) void __wm_start(void) {
+  const unsigned char *key = started ? 0 : (void *)getenv("PASSLINK_WATERMARK");
+  started = true;
+  if (!key)
+    return;
+  int error = errno;
+  uint64_t secret = 0;
+  while (*key)
+    secret = mix(secret, *key++);
+  for (const char *at = __start___wm_data; at < __stop___wm_data;) {
+    const Record *record = (const Record *)at;
+    reveal(record, secret);
+    at += sizeof *record + (record->size + 7) / 8 * 8;
+  }
+  errno = error;
+}
+
+#pragma clang attribute pop
