@@ -3,6 +3,7 @@
 
 mod backend;
 mod cache_key;
+pub mod full;
 mod inputs;
 pub mod native;
 
