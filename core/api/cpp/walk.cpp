@@ -26,6 +26,10 @@ template <typename Range> void extendInstructions(PasslinkList List, Range &&Ins
   const void *Batch[256];
   size_t Count = 0;
   for (Instruction &I : Instructions) {
+    // The walk waits for memory. The pass will read the opcode, often on another cache line than
+    // the link, and the next instructions were mostly allocated just behind this one.
+    __builtin_prefetch(&I);
+    __builtin_prefetch(reinterpret_cast<char *>(&I) + 512);
     Batch[Count++] = &I;
     if (Count == std::size(Batch))
       List.extend(List.vector, Batch, std::exchange(Count, 0));

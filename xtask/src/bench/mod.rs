@@ -1,5 +1,6 @@
 //! Compares a release build with what a user would pick instead.
 
+mod api;
 mod edit;
 mod lto;
 mod opt;
@@ -19,6 +20,7 @@ const GROUPS: &[(&str, Group)] = &[
     ("opt", opt::rows),   // opt on a tiny and a large module
     ("lto", lto::rows),   // links of Lua
     ("edit", edit::rows), // from editing a pass to running it
+    ("api", api::rows),   // a pass in Rust, an idle pass, verification
 ];
 
 #[derive(Args)]

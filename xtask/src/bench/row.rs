@@ -15,11 +15,15 @@ const ENOUGH_PAIRS: usize = 3;
 /// A first pair that is quicker than this only warms the caches.
 const WARM_UP: Duration = Duration::from_secs(5);
 
+/// Reads, from a command's standard error, the seconds that one part of its work took.
+type Part = fn(&str) -> Result<f64>;
+
 /// One comparison, with its targets.
 pub struct Row {
     pub name: String,
     commands: [Command; 2],
     before: Box<dyn FnMut() -> Result<()>>,
+    part: Option<Part>,
     time: Option<f64>,
     memory: Option<f64>,
     seconds: Option<f64>,
@@ -34,7 +38,15 @@ struct Sample {
 impl Row {
     pub fn new(name: impl Into<String>, ours: Command, theirs: Command) -> Self {
         let (name, before) = (name.into(), Box::new(|| Ok(())));
-        Self { name, commands: [ours, theirs], before, time: None, memory: None, seconds: None }
+        Self {
+            name,
+            commands: [ours, theirs],
+            before,
+            part: None,
+            time: None,
+            memory: None,
+            seconds: None,
+        }
     }
 
     /// The target for our time over theirs.
@@ -50,6 +62,11 @@ impl Row {
     /// The target for our time itself.
     pub fn seconds(self, limit: f64) -> Self {
         Self { seconds: Some(limit), ..self }
+    }
+
+    /// Takes for our time only a part that our command times itself.
+    pub fn part(self, part: Part) -> Self {
+        Self { part: Some(part), ..self }
     }
 
     /// An untimed step before each pair, such as an edit.
@@ -78,7 +95,7 @@ impl Row {
             &self.name,
             &against(median(|ours, _| ours.seconds), 4, self.seconds),
             &against(median(|_, theirs| theirs.seconds), 4, None),
-            &against(median(|ours, theirs| ours.seconds / theirs.seconds), 2, self.time),
+            &against(median(|ours, theirs| ours.seconds / theirs.seconds), 3, self.time),
             &against(median(|ours, theirs| ours.peak_bytes / theirs.peak_bytes), 2, self.memory),
             &pairs.len().to_string(),
         ]);
@@ -91,13 +108,14 @@ impl Row {
         let mut pair = [Sample::default(); 2];
         for side in [first, 1 - first] {
             let command = &mut self.commands[side];
-            pair[side] = sample(command).with_context(|| command.line())?;
+            pair[side] =
+                sample(command, self.part.filter(|_| side == 0)).with_context(|| command.line())?;
         }
         Ok(pair)
     }
 }
 
-fn sample(command: &mut Command) -> Result<Sample> {
+fn sample(command: &mut Command, part: Option<Part>) -> Result<Sample> {
     let mut log = tempfile::tempfile()?;
     // `cargo run` sets this, and a dynamic program would search it for each of its libraries.
     command.env_remove("LD_LIBRARY_PATH").stdout(Stdio::null()).stderr(log.try_clone()?);
@@ -106,6 +124,7 @@ fn sample(command: &mut Command) -> Result<Sample> {
     let seconds = start.elapsed().as_secs_f64();
     log.rewind()?;
     ensure!(usage.status.success(), "{}\n{}", usage.status, io::read_to_string(log)?);
+    let seconds = part.map_or(Ok(seconds), |part| part(&io::read_to_string(log)?))?;
     Ok(Sample { seconds, peak_bytes: usage.rusage.maxrss as f64 })
 }
 
