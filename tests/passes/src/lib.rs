@@ -3,6 +3,7 @@ mod api;
 mod knobs;
 mod misbehaving;
 mod placement;
+mod planted;
 mod rewriting;
 mod stamps;
 use {passlink_test_cpp_one as _, passlink_test_cpp_two as _};

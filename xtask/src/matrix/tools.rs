@@ -35,4 +35,13 @@ pub const TOOLS: &[Tool] = &[
             r#"clang -O3 -flto -fuse-ld=lld --ld-path="$TOOL" full.o"#,
         ],
     },
+    Tool {
+        name: "reduce",
+        file: "reduce",
+        list: LIST,
+        probes: &[
+            r#""$TOOL" --verbose probe.bc -- -O3 2>log; cat log; grep -q 'does not fail' log"#,
+            r#""$TOOL" --verbose full.o -- '-passes=lto<O3>' 2>log; cat log; grep -q 'does not fail' log"#,
+        ],
+    },
 ];

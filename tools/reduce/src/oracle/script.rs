@@ -1,0 +1,151 @@
+//! `--test`: a script of the user's says, by exiting with 0, that a file is interesting.
+
+use super::{Care, Case, Oracle};
+use crate::{
+    input::Input,
+    ir::{Format, Module, Size},
+    process::{self, Limits},
+};
+use anyhow::{Context, Error, Result, anyhow, bail};
+use std::{
+    ffi::OsString,
+    fmt,
+    fs::{self, File},
+    hash::{DefaultHasher, Hash, Hasher},
+    io::{self, ErrorKind},
+    os::fd::AsFd,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
+
+/// The script refuses this input.
+#[derive(Debug)]
+pub struct NotInteresting(PathBuf);
+
+impl fmt::Display for NotInteresting {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} is not interesting", self.0.display())
+    }
+}
+
+pub struct Script {
+    program: PathBuf,
+    arguments: Vec<OsString>,
+    format: Format,
+    limits: Limits,
+    /// Where its output goes, if anywhere.
+    log: Option<File>,
+    /// For candidates, and as its `TMPDIR`: a script that is no longer needed is killed, and cannot
+    /// clean up after itself.
+    folder: PathBuf,
+    /// An empty file for each candidate that was refused, named by its hash.
+    refusals: PathBuf,
+}
+
+impl Script {
+    pub fn new(
+        (program, arguments): (&Path, &[OsString]),
+        format: Format,
+        limits: Limits,
+        verbose: bool,
+        scratch: &Path,
+    ) -> Result<Self> {
+        let (folder, refusals) = (scratch.join("test"), scratch.join("refused"));
+        [&folder, &refusals].into_iter().try_for_each(fs::create_dir)?;
+        let log = verbose.then(|| io::stderr().as_fd().try_clone_to_owned()).transpose()?;
+        // A bare name is a file in this folder, as it is to llvm-reduce, or else one on the PATH.
+        let program = if program.exists() { Path::new(".").join(program) } else { program.into() };
+        let (arguments, log) = (arguments.into(), log.map(File::from));
+        Ok(Self { program, arguments, format, limits, log, folder, refusals })
+    }
+
+    /// Checks that the input is interesting.
+    pub fn start(&self, input: &Input) -> Result<Case> {
+        let test = || {
+            let ending = (self as &dyn Oracle).with_file(&input.copy, |module| {
+                module.verify().map_err(|complaint| input.invalid(complaint))?;
+                self.limits.impose()?;
+                self.test(module, "", Care::Full)
+            })?;
+            input.explain(ending.result())
+        };
+        if test()? {
+            return Ok(Case { file: input.copy.clone(), pipeline: String::new(), focus: None });
+        }
+        if test()? || test()? {
+            return Err(self.flaky());
+        }
+        let cause = anyhow!("the test {} does not exit with 0 on it", self.program.display());
+        Err(cause.context(NotInteresting(input.name.clone())))
+    }
+
+    fn flaky(&self) -> Error {
+        let script = self.program.display();
+        anyhow!("the test {script} is flaky: it gives different answers for the same module")
+    }
+
+    fn run(&self, candidate: &[u8]) -> Result<bool> {
+        let extension = if self.format == Format::Bitcode { "bc" } else { "ll" };
+        let file = self.folder.join(format!("candidate-{}.{extension}", std::process::id()));
+        fs::write(&file, candidate).with_context(|| format!("cannot write {}", file.display()))?;
+        let log =
+            || self.log.as_ref().map_or(Ok(Stdio::null()), |log| log.try_clone().map(Stdio::from));
+        process::lead_group()?;
+        let mut command = Command::new(&self.program);
+        command.args(&self.arguments).arg(&file).env("TMPDIR", &self.folder);
+        let status = command.stdout(log()?).stderr(log()?).status();
+        // The script may have removed it.
+        let _ = fs::remove_file(file);
+        let script = self.program.display();
+        match status {
+            Err(error) if error.kind() == ErrorKind::NotFound && self.program.exists() => bail!(
+                "cannot run the test {script}: the interpreter on its #! line is missing, \
+                 or the line ends in CRLF"
+            ),
+            status => {
+                Ok(status.with_context(|| format!("cannot run the test {script}"))?.success())
+            }
+        }
+    }
+}
+
+impl Oracle for Script {
+    fn open(&self, file: &Path, work: &mut dyn FnMut(Module)) -> Error {
+        let name = file.as_os_str().as_encoded_bytes();
+        match fs::read(file).map_err(Error::from).and_then(|bytes| Module::parse(&bytes, name)) {
+            Err(error) => error,
+            Ok(module) => {
+                module.forget_path();
+                work(module);
+                unreachable!("the work ends the process")
+            }
+        }
+    }
+
+    fn limits(&self, _: Size, _: Care) -> Limits {
+        self.limits
+    }
+
+    fn test(&self, module: Module, _: &str, care: Care) -> Result<bool> {
+        let candidate = module.write(self.format);
+        let mut hasher = DefaultHasher::new();
+        candidate.hash(&mut hasher);
+        let refusal = self.refusals.join(hasher.finish().to_string());
+        if care != Care::Full && refusal.exists() {
+            return Ok(false);
+        }
+        let is_interesting = self.run(&candidate)?;
+        if !is_interesting {
+            File::create(refusal)?;
+        }
+        Ok(is_interesting)
+    }
+
+    fn after_false_result(&self, care: Care) -> Result<Care> {
+        if care.rereads() { Err(self.flaky()) } else { Ok(Care::Quick(1)) }
+    }
+
+    fn header(&self, _: &str) -> Result<String> {
+        Ok(String::new())
+    }
+}

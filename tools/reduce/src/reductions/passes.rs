@@ -1,0 +1,19 @@
+//! Lets LLVM's own passes tidy up.
+
+use super::Subject;
+use crate::plan::Plan;
+
+const DEFAULT: &str =
+    "function(sroa,instcombine<no-verify-fixpoint>,gvn,simplifycfg,infer-address-spaces)";
+
+/// The pipeline of `--ir-passes`.
+pub fn chosen(subject: &Subject) -> Plan {
+    let (module, pipeline) = (subject.module, subject.options.ir_passes.clone());
+    let pipeline = pipeline.unwrap_or(DEFAULT.into());
+    Plan::once(true, move || _ = module.run_passes(&pipeline, None)).if_smaller()
+}
+
+pub fn simplify_cfg(subject: &Subject) -> Plan {
+    let functions = subject.module.definitions().filter(|it| it.blocks().nth(1).is_some());
+    Plan::each(functions, |it| _ = it.module().run_passes("simplifycfg", Some(it))).if_smaller()
+}
