@@ -16,7 +16,7 @@ class PassPlugin;
 class ToolOutputFile;
 } // namespace llvm
 enum OutputKind { NoOutput };
-enum class VerifierKind { None, InputOutput, EachPass };
+enum class VerifierKind { None };
 using Callback = std::function<void(PassBuilder &)>;
 
 namespace {
@@ -59,11 +59,10 @@ PASSLINK_WRAP(bool, RunPassPipeline,
     Observed.push_back(
         [&](PassBuilder &PB) { observe(*PB.getPassInstrumentationCallbacks(), Run); });
     PrintPipelinePasses = Run.print_pipeline;
-    VerifierKind Verify = Run.verify_each ? VerifierKind::EachPass : Verifier;
     bool Succeeded = realRunPassPipeline(
         Tool, M, TM, Library, Out, ThinLink, Remarks, passlink::text(Run.pipeline), Plugins,
         Observed, Run.write_output ? Output : NoOutput,
-        Run.print_pipeline ? VerifierKind::None : Verify, A, B, C, D, E, F, G, H);
+        Run.print_pipeline ? VerifierKind::None : Verifier, A, B, C, D, E, F, G, H);
     outs().flush();
     return Succeeded;
   };

@@ -58,7 +58,6 @@ void passlink_reduce_opt_is_ready(LLVMModuleRef, PasslinkBytes Pipeline);
 
 typedef struct {
   PasslinkBytes pipeline;
-  bool verify_each;
   bool write_output;
   /// Prints the pipeline on stdout in place of running it.
   bool print_pipeline;

@@ -7,9 +7,9 @@ use crate::{
     opt_arguments::OptArguments,
     oracle::{Case, Oracle},
     pipeline::Pipeline,
-    process::{self, Child},
+    process::{self, Child, Ending, Limits},
 };
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 use std::{fs, io, path::PathBuf};
 
@@ -20,7 +20,7 @@ const WINDOWS: [usize; 3] = [1, 2, 8];
 /// The pipeline that the input is run through.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Survey {
-    given: String,
+    pub given: String,
     /// With every pass spelled out, unless LLVM prints a pass in a way that it cannot parse.
     expanded: Option<String>,
 }
@@ -41,6 +41,42 @@ impl Snapshot {
     ) -> Result<Self> {
         fs::write(Self::file(input), module.write(Format::Bitcode))?;
         Ok(Self { pass: String::from_utf8_lossy(pass).into(), function: function.map(Value::name) })
+    }
+
+    /// The module before the first of `passes` passes after which it `is_bad`.
+    ///
+    /// It bisects with copies of one run, which go ahead and look, so the pipeline runs about twice.
+    /// In a process that has entered `opt`, and that this ends.
+    pub fn bisect(
+        input: &Input,
+        (module, pipeline): (Module, &str),
+        passes: u64,
+        limits: Limits,
+        is_bad: impl Fn() -> bool,
+    ) -> Result<Self> {
+        let (mut good, mut bad, mut done, mut goal) = (0, passes, 0, None);
+        let mut step = |pass: &[u8], function| -> Result<()> {
+            if goal == Some(done) {
+                process::finish(Ok(is_bad()));
+            }
+            while goal.is_none() && done == good {
+                if bad <= good + 1 {
+                    process::finish(Self::take(input, module, pass, function));
+                }
+                let middle = good.midpoint(bad);
+                match Child::fork()?.map(Child::wait).transpose()?.map(Ending::result) {
+                    None => goal = limits.impose().map(|()| Some(middle))?,
+                    Some(Ok(false)) => good = middle,
+                    Some(_) => bad = middle,
+                }
+            }
+            done += 1;
+            Ok(())
+        };
+        Run { pipeline, ..Run::default() }.observed(module, &mut |pass, function| {
+            step(pass, function).unwrap_or_else(|error| process::finish::<Self>(Err(error)));
+        })?;
+        bail!("the pipeline ran fewer passes than before")
     }
 
     fn file(input: &Input) -> PathBuf {
@@ -93,12 +129,8 @@ impl Survey {
                 return Ok(Case { file: file.clone(), pipeline: pipeline.clone(), focus });
             }
         }
-        None.with_context(|| {
-            format!(
-                "the failure is flaky: {} fails differently or not at all on a second run",
-                input.name.display()
-            )
-        })
+        let name = input.name.display();
+        bail!("the failure is flaky: {name} fails differently or not at all on a second run")
     }
 }
 

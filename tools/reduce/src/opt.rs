@@ -22,7 +22,6 @@ thread_local! {
 #[repr(C)]
 struct RawRun<'a> {
     pipeline: Bytes<'a>,
-    verify_each: bool,
     write_output: bool,
     print_pipeline: bool,
     before_pass: extern "C" fn(*mut (), Bytes, Option<Value>),
@@ -77,7 +76,6 @@ extern "C" fn passlink_reduce_opt_is_ready(module: LLVMModuleRef, pipeline: Byte
 #[derive(Clone, Copy, Default)]
 pub struct Run<'a> {
     pub pipeline: &'a str,
-    pub verify_each: bool,
     /// Whether `opt` writes its output at the end, which is a pass that can fail.
     pub write_output: bool,
     /// Prints the pipeline on standard output in place of running it.
@@ -97,7 +95,6 @@ impl Run<'_> {
         }
         let run = RawRun {
             pipeline: Bytes::new(self.pipeline),
-            verify_each: self.verify_each,
             write_output: self.write_output,
             print_pipeline: self.print_pipeline,
             before_pass,

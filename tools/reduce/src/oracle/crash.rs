@@ -42,21 +42,30 @@ impl Crash {
         limits: Limits,
         progress: &Progress,
     ) -> Result<(Self, Case)> {
-        let watch = |verify_each| Watch::run(input, &arguments, limits, verify_each);
         let started = Instant::now();
-        let mut watched = watch(false)?;
+        let Watch { ending, survey, mut snapshot } = Watch::run(input, &arguments, limits)?;
         let first_run = started.elapsed();
-        let Some(failure) = Failure::of(&watched.ending) else {
-            input.explain(watched.ending.result())?;
+        let Some(failure) = Failure::of(&ending) else {
+            input.explain(ending.result())?;
             bail!("{} does not fail with these arguments of opt", input.name.display());
         };
         progress.say(&failure);
-        let write_output = watched.ending.pass.contains("Writer") || watched.ending.pass == "print";
-        if failure.is_invalid_ir() && watched.ending.pass == "verify" {
-            watched = watch(true)?;
-        }
+        let write_output = ending.pass.contains("Writer") || ending.pass == "print";
         let oracle = Self { arguments, limits, failure, first_run, write_output };
-        let case = watched.survey.isolate(&oracle, input, watched.snapshot)?;
+        if oracle.failure.is_invalid_ir() && ending.pass == "verify" {
+            let bisection = (&oracle as &dyn Oracle).with_file(&input.copy, |module| {
+                let is_invalid = || module.verify().is_err();
+                Snapshot::bisect(
+                    input,
+                    (module, &survey.given),
+                    ending.passes - 1,
+                    limits,
+                    is_invalid,
+                )
+            });
+            snapshot = bisection?.result().ok();
+        }
+        let case = survey.isolate(&oracle, input, snapshot)?;
         Ok((oracle, case))
     }
 
@@ -125,20 +134,14 @@ struct Watch {
 }
 
 impl Watch {
-    fn run(
-        input: &Input,
-        arguments: &OptArguments,
-        limits: Limits,
-        verify_each: bool,
-    ) -> Result<Self> {
+    fn run(input: &Input, arguments: &OptArguments, limits: Limits) -> Result<Self> {
         let (survey, snapshot) = (Mailbox::new()?, Mailbox::new()?);
         let ending = Child::run(|| {
             Err(opt::enter(&arguments.all, &input.copy, &mut |module, pipeline| {
                 process::finish(Survey::take(input, arguments, module, pipeline).and_then(
                     |taken| {
                         survey.post(&taken);
-                        let run =
-                            Run { pipeline, verify_each, write_output: true, ..Run::default() };
+                        let run = Run { pipeline, write_output: true, ..Run::default() };
                         run_with_checkpoints(run, module, limits, &mut |pass, function| {
                             if let Ok(taken) = Snapshot::take(input, module, pass, function) {
                                 snapshot.post(&taken);

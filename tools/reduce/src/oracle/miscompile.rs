@@ -7,11 +7,11 @@ use crate::{
     locate::{Snapshot, Survey},
     opt::{self, Run},
     opt_arguments::OptArguments,
-    process::{self, Child, Limits},
+    process::{self, Child, Ending, Limits},
     program::{Behavior, Program, jit},
     progress::Progress,
 };
-use anyhow::{Context, Error, Result, bail, ensure};
+use anyhow::{Context, Error, Result, ensure};
 use serde::{Deserialize, Serialize};
 use std::{
     path::Path,
@@ -81,12 +81,7 @@ impl Oracle for Miscompile {
 
     fn test(&self, module: Module, pipeline: &str, _: Care) -> Result<bool> {
         let (right, _) = self.program.screened(module)?;
-        let optimized = Child::run(|| {
-            self.limits.impose()?;
-            Run { pipeline, ..Run::default() }.traced(module)?;
-            self.program.plain(module)
-        });
-        let wrong = optimized?.result()?;
+        let wrong = optimized(&self.program, module, pipeline, self.limits)?.result()?;
         Ok(wrong != right
             && wrong.signal() == self.signal
             && Child::run(|| self.program.plain(module))?.result()? == right)
@@ -131,45 +126,32 @@ fn examine(
     let plain = Child::run(|| program.plain(module))?.result().with_context(unfit)?;
     ensure!(plain == right, "{}: its result depends on undefined values", unfit());
 
-    let behavior =
-        |passes| run_until(passes, module, pipeline, limits, |_, _| program.plain(module));
-    let (wrong, count) =
-        behavior(u64::MAX).context("the pipeline fails: leave out --miscompile")?;
-    if wrong == right {
-        bail!("{name} does not fail: it behaves the same with and without the pipeline");
-    }
-    // The program is right after `good` passes, and wrong after `bad`.
-    let (mut good, mut bad) = (0, count);
-    while bad - good > 1 {
-        let middle = good.midpoint(bad);
-        // Midway, IR may hold what the code generator does not take, such as an unsplit coroutine.
-        let is_wrong = behavior(middle).is_ok_and(|(behavior, _)| behavior != right);
-        *(if is_wrong { &mut bad } else { &mut good }) = middle;
-    }
-    let take = |pass: &[u8], function| Snapshot::take(input, module, pass, function);
-    let snapshot = run_until(good, module, pipeline, limits, take).ok().map(|(taken, _)| taken);
-    Ok(Findings { program, survey, wrong, snapshot })
+    let optimized = optimized(&program, module, pipeline, limits)?;
+    let passes = optimized.passes;
+    let wrong = optimized.result().context("the pipeline fails, so leave out --miscompile")?;
+    ensure!(
+        wrong != right,
+        "{name} does not fail: it behaves the same with and without the pipeline"
+    );
+    // Midway, IR may hold what the code generator does not take, such as an unsplit coroutine.
+    let is_wrong = || {
+        let behavior = Child::run(|| program.plain(module)).and_then(Ending::result);
+        behavior.is_ok_and(|behavior| behavior != right)
+    };
+    let bisection =
+        Child::run(|| Snapshot::bisect(input, (module, pipeline), passes, limits, is_wrong))?;
+    Ok(Findings { program, survey, wrong, snapshot: bisection.result().ok() })
 }
 
-/// In a child, runs at most `passes` passes and then `look`, which gets the pass that is next.
-/// Returns what that returns, and how many passes ran.
-fn run_until<T: Serialize + serde::de::DeserializeOwned>(
-    passes: u64,
+fn optimized(
+    program: &Program,
     module: Module,
     pipeline: &str,
     limits: Limits,
-    look: impl Fn(&[u8], Option<crate::ir::Value>) -> Result<T>,
-) -> Result<(T, u64)> {
-    let ending = Child::run(|| {
+) -> Result<Ending<Behavior>> {
+    Child::run(|| {
         limits.impose()?;
-        Run { pipeline, ..Run::default() }.observed(module, &mut |pass, function| {
-            if process::own_mailbox().passes.get() == passes {
-                process::finish(look(pass, function));
-            }
-            opt::trace(pass);
-        })?;
-        look(b"", None)
-    })?;
-    let count = ending.passes;
-    Ok((ending.result()?, count))
+        Run { pipeline, ..Run::default() }.traced(module)?;
+        program.plain(module)
+    })
 }

@@ -1,7 +1,7 @@
 //! A closure that runs in a forked process.
 
-use super::{Interrupted, Mailbox, check, mailbox::Contents, pause, signals};
-use anyhow::{Context, Result, anyhow};
+use super::{Interrupted, Mailbox, check, pause, signals};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Serialize, de::DeserializeOwned};
 use std::{
     cell::Cell,
@@ -10,11 +10,13 @@ use std::{
     marker::PhantomData,
     os::{
         fd::{AsRawFd, FromRawFd, RawFd},
-        unix::{fs::FileExt, process::ExitStatusExt},
+        unix::{
+            fs::FileExt,
+            process::{ExitStatusExt, parent_id},
+        },
     },
     panic::{self, AssertUnwindSafe},
     process::ExitStatus,
-    ptr,
     time::Duration,
 };
 
@@ -22,7 +24,7 @@ use std::{
 const CAPTURE_LIMIT: u64 = 64 << 20;
 
 thread_local! {
-    static OWN_MAILBOX: Cell<*const Contents> = const { Cell::new(ptr::null()) };
+    static OWN_MAILBOX: Cell<Option<&'static Mailbox>> = const { Cell::new(None) };
 }
 
 /// A running child that will reply with a `T`. Dropping it kills it, and its group if it leads one.
@@ -48,37 +50,42 @@ pub struct Ending<T> {
 }
 
 impl<T: Serialize + DeserializeOwned> Child<T> {
-    /// Runs `work` with no input, its standard output discarded and its standard error captured.
-    pub fn spawn(work: impl FnOnce() -> Result<T>) -> Result<Self> {
+    /// Returns twice, the second time in the child and with `None`. The child has no input, its
+    /// standard output is discarded and its standard error captured. It must end with [`finish`].
+    pub fn fork() -> Result<Option<Self>> {
         let (mailbox, stderr) = (Mailbox::new()?, capture()?);
         signals::mask(libc::SIG_BLOCK, &[libc::SIGCHLD]);
         let parent = std::process::id();
-        // SAFETY: there is no other thread, and the child never returns from this function.
+        // SAFETY: there is no other thread.
         let pid = check(unsafe { libc::fork() }).context("cannot start a process")?;
         if pid != 0 {
-            return Ok(Self { pid: Some(pid), mailbox, stderr, reply: PhantomData });
+            return Ok(Some(Self { pid: Some(pid), mailbox, stderr, reply: PhantomData }));
         }
-        OWN_MAILBOX.set(&raw const *mailbox);
-        signals::mask(libc::SIG_SETMASK, &[]);
-        // SAFETY: it takes no pointer.
-        unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL) };
-        let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
-            anyhow::ensure!(std::os::unix::process::parent_id() == parent, "the parent is gone");
-            let null = File::options().read(true).write(true).open("/dev/null")?;
-            [0, 1].into_iter().try_for_each(|stream| redirect(stream, &null))?;
-            redirect(2, &stderr)?;
-            work()
-        }));
-        finish(outcome.unwrap_or_else(|_| Err(anyhow!("an internal error ended a process"))))
+        OWN_MAILBOX.set(Some(Box::leak(Box::new(mailbox))));
+        match settle_in(parent, &stderr) {
+            Ok(()) => Ok(None),
+            Err(error) => finish::<T>(Err(error)),
+        }
+    }
+
+    pub fn spawn(work: impl FnOnce() -> Result<T>) -> Result<Self> {
+        Ok(Self::fork()?.unwrap_or_else(|| {
+            // The frames above are the parent's, and so is what their destructors would delete.
+            let outcome = panic::catch_unwind(AssertUnwindSafe(work));
+            finish(outcome.unwrap_or_else(|_| exit(101)))
+        }))
     }
 
     /// Runs `work` to its end.
     pub fn run(work: impl FnOnce() -> Result<T>) -> Result<Ending<T>> {
-        let mut child = Self::spawn(work)?;
+        Self::spawn(work)?.wait()
+    }
+
+    pub fn wait(mut self) -> Result<Ending<T>> {
         let ending = loop {
-            match child.poll()? {
+            match self.poll()? {
                 Some(ending) => break ending,
-                None => pause(Duration::MAX / 4)?,
+                None => pause(Duration::from_secs(60))?,
             }
         };
         // Ctrl-C reaches the child too, whose end then says nothing.
@@ -140,10 +147,19 @@ impl<T> Ending<T> {
     }
 }
 
+fn settle_in(parent: u32, stderr: &File) -> Result<()> {
+    signals::mask(libc::SIG_SETMASK, &[]);
+    // SAFETY: it takes no pointer.
+    unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL) };
+    ensure!(parent_id() == parent, "the parent is gone");
+    let null = File::options().read(true).write(true).open("/dev/null")?;
+    [0, 1].into_iter().try_for_each(|stream| redirect(stream, &null))?;
+    Ok(redirect(2, stderr)?)
+}
+
 /// In a child: where it leaves word for its parent.
-pub fn own_mailbox() -> &'static Contents {
-    // SAFETY: the frame of `Child::spawn` owns the mailbox, and a child never leaves that frame.
-    unsafe { OWN_MAILBOX.get().as_ref() }.expect("a child process")
+pub fn own_mailbox() -> &'static Mailbox {
+    OWN_MAILBOX.get().expect("a child process")
 }
 
 /// Ends a child, as if its work had returned `outcome`. No destructor runs.
