@@ -34,6 +34,12 @@ impl Bridge {
         cargo::run(|llvm| self.compile(llvm)?.link_executable(llvm));
     }
 
+    /// For a package in which only the executable `binary` holds LLVM.
+    pub fn tool_named(self, binary: &'static str) {
+        let binary = Some(binary);
+        cargo::run(|llvm| Needs { binary, ..self.compile(llvm)? }.link_executable(llvm));
+    }
+
     /// For a shared library that holds LLVM.
     pub fn shared_library(self) {
         cargo::run(|llvm| self.compile(llvm)?.link_statically(llvm));

@@ -16,11 +16,17 @@ pub struct Needs {
     /// LLVM's symbols for which a bridge defines `__wrap_SYMBOL`.
     pub wrapped: Vec<String>,
     pub archives: Vec<String>,
+    /// The one target that gets the arguments, if not all do.
+    pub binary: Option<&'static str>,
 }
 
 impl Needs {
     pub fn inherited() -> Self {
-        Self { wrapped: cargo::inherit("wrapped"), archives: cargo::inherit("archives") }
+        Self {
+            wrapped: cargo::inherit("wrapped"),
+            archives: cargo::inherit("archives"),
+            binary: None,
+        }
     }
 
     pub fn publish(&self) {
@@ -29,51 +35,65 @@ impl Needs {
     }
 
     pub fn link_tests(&self, llvm: &Llvm) -> Result<()> {
-        self.wrapped.iter().for_each(|symbol| argument(format!("-Wl,--wrap={symbol}")));
-        llvm.ask(&["--link-shared", "--ldflags", "--libs"])?.iter().for_each(argument);
+        self.wrapped.iter().for_each(|symbol| self.argument(format!("-Wl,--wrap={symbol}")));
+        llvm.ask(&["--link-shared", "--ldflags", "--libs"])?
+            .iter()
+            .for_each(|word| self.argument(word));
         Ok(())
     }
 
     pub fn link_executable(&self, llvm: &Llvm) -> Result<()> {
         // Relocating LLVM's tables would take longer than a small job does.
-        argument("-no-pie");
-        argument("-rdynamic");
+        self.argument("-no-pie");
+        self.argument("-rdynamic");
         // To a loaded plugin that was linked with -lLLVM, the executable is that library. A second
         // copy would register every option twice. The version must exist, but holds no symbol:
         // a versioned malloc would not replace the C library's.
         let release = llvm.version.rsplit_once('.').map_or("", |(release, _patch)| release);
         let script = cargo::path("OUT_DIR").join("exports.map");
         fs::write(&script, format!("LLVM_{release} {{ local: {RUST_SYMBOLS} }};\n"))?;
-        argument(format!("-Wl,-soname,libLLVM.so.{release}"));
-        argument("-Xlinker");
-        argument(format!("--version-script={}", script.display()));
+        self.argument(format!("-Wl,-soname,libLLVM.so.{release}"));
+        self.argument("-Xlinker");
+        self.argument(format!("--version-script={}", script.display()));
         self.link_statically(llvm)
     }
 
     pub fn link_statically(&self, llvm: &Llvm) -> Result<()> {
         for symbol in &self.wrapped {
-            argument(format!("-Wl,--wrap={symbol},--undefined=__wrap_{symbol}"));
+            self.argument(format!("-Wl,--wrap={symbol},--undefined=__wrap_{symbol}"));
         }
         // The ThinLTO cache key holds the build ID.
-        argument("-Wl,--build-id");
-        argument(format!("-L{}", llvm.lib.display()));
+        self.argument("-Wl,--build-id");
+        self.argument(format!("-L{}", llvm.lib.display()));
 
-        argument("-Wl,--start-group,--whole-archive");
+        self.argument("-Wl,--start-group,--whole-archive");
         let libraries = |names: &[&str]| llvm.ask(&[&["--link-static", "--libs"], names].concat());
         // Asking llvm-config for LTO would bring Polly along.
         let whole = [libraries(&WHOLE_COMPONENTS)?, vec!["-lLLVMLTO".into()]].concat();
-        whole.iter().filter(|library| *library != "-lLLVMSupport").for_each(argument);
-        argument(support_without_solver(llvm)?.display());
-        argument("-Wl,--no-whole-archive");
+        whole
+            .iter()
+            .filter(|library| *library != "-lLLVMSupport")
+            .for_each(|word| self.argument(word));
+        self.argument(support_without_solver(llvm)?.display());
+        self.argument("-Wl,--no-whole-archive");
         for name in &self.archives {
-            argument(llvm.archive(name)?.display());
+            self.argument(llvm.archive(name)?.display());
         }
         let all = libraries(&OTHER_COMPONENTS)?;
-        all.iter().filter(|library| !whole.contains(library)).for_each(argument);
-        argument("-Wl,--end-group");
+        all.iter().filter(|library| !whole.contains(library)).for_each(|word| self.argument(word));
+        self.argument("-Wl,--end-group");
 
-        ["-lz", "-lzstd", "-lstdc++", "-lm", "-lgcc", "-lc"].iter().for_each(argument);
+        ["-lz", "-lzstd", "-lstdc++", "-lm", "-lgcc", "-lc"]
+            .iter()
+            .for_each(|word| self.argument(word));
         Ok(())
+    }
+
+    fn argument(&self, text: impl Display) {
+        match self.binary {
+            Some(name) => println!("cargo::rustc-link-arg-bin={name}={text}"),
+            None => println!("cargo::rustc-link-arg={text}"),
+        }
     }
 }
 
@@ -83,8 +103,4 @@ fn support_without_solver(llvm: &Llvm) -> Result<PathBuf> {
     fs::write(&copy, fs::read(llvm.archive("LLVMSupport")?)?)?;
     output(llvm.tool("llvm-ar").arg("d").arg(&copy).arg("Z3Solver.cpp.o"))?;
     Ok(copy)
-}
-
-fn argument(text: impl Display) {
-    println!("cargo::rustc-link-arg={text}");
 }

@@ -29,6 +29,8 @@ Error asBackend(Module &M, const Config &Settings, bool Thin, unsigned Task,
 FileCache withPlugins(Config &Settings, FileCache Cache) {
   if (!Cache.isValid())
     return Cache;
+  if (passlink_lto_escapes_cache_key(bytes(Settings.OptPipeline)))
+    return {};
   SmallVector<PasslinkBytes, 2> Loaded;
   for (const std::string &Path : Settings.PassPlugins)
     Loaded.push_back(bytes(Path));

@@ -36,6 +36,7 @@ void passlink_lto_adopt(LLVMModuleRef, PasslinkBytes name);
 /// Returns whether the cache may be used, and writes what its keys must hold as well.
 bool passlink_lto_cache_key(const PasslinkBytes *loaded_plugins, size_t count,
                             PasslinkBytes *static_key);
+bool passlink_lto_escapes_cache_key(PasslinkBytes custom_pipeline);
 bool passlink_lto_needs_runtime_holder(void);
 
 typedef struct {

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use passlink::{bytes::Bytes, internal::OPTIONS};
 use passlink_host::or_exit;
-use passlink_schedule::{options, runtime, selection};
+use passlink_schedule::{options, registry, runtime, selection};
 use sha2::{Digest, Sha256};
 use std::{
     ffi::OsStr,
@@ -72,6 +72,14 @@ fn key(loaded_plugins: &[Bytes]) -> Result<String> {
         add_file(&mut digest, OsStr::from_bytes(path.get()).as_ref())?;
     }
     Ok(format!("passlink:{:x}", digest.finalize()))
+}
+
+/// The key covers the active plugins only, and a custom pipeline may name a pass of another.
+#[unsafe(no_mangle)]
+extern "C" fn passlink_lto_escapes_cache_key(pipeline: Bytes) -> bool {
+    let pipeline = String::from_utf8_lossy(pipeline.get());
+    registry::passes()
+        .any(|entry| pipeline.contains(entry.pass.name) && !selection::is_active(entry.plugin))
 }
 
 #[unsafe(no_mangle)]

@@ -15,6 +15,7 @@ pub mod marks;
 pub mod options;
 mod order;
 mod parse;
+pub mod peer;
 pub mod record;
 pub mod registry;
 pub mod report;

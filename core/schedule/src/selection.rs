@@ -52,7 +52,18 @@ pub fn is_enabled(plugin: Plugin) -> bool {
 
 /// Whether leaving the plugin out would make a difference.
 pub fn is_active(plugin: Plugin) -> bool {
-    is_enabled(plugin) && ((plugin.acts)() || (plugin.prints)())
+    is_enabled(plugin) && has_place(plugin) && ((plugin.acts)() || (plugin.prints)())
+}
+
+/// Whether any of it runs in a pipeline that does not name it.
+fn has_place(plugin: Plugin) -> bool {
+    let is_placed = |entry: PluginPass| {
+        entry.pass.stage.is_some()
+            || Point::ALL.into_iter().any(|point| entry.pass.is_at(point))
+            || entry.moved_to().is_some()
+            || always().iter().any(|always| always.entry.pass.name == entry.pass.name)
+    };
+    plugin.cpp.is_some() || registry::passes_of(plugin).any(is_placed)
 }
 
 /// Whether the options given to this very run have a say in what the plugin does.

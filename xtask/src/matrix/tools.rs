@@ -18,6 +18,12 @@ const LIST: &str = r#""$TOOL" --list-plugins"#;
 
 pub const TOOLS: &[Tool] = &[
     Tool {
+        name: "cc",
+        file: "passcc",
+        list: LIST,
+        probes: &[r#""$TOOL" -O3 probe.c"#, r#""$TOOL" -O3 -flto probe.c"#],
+    },
+    Tool {
         name: "opt",
         file: "opt",
         list: LIST,

@@ -57,7 +57,7 @@ fn read_file(path: &Path) -> Result<Vec<u8>> {
 }
 
 /// The path that was executed, which may be a link in a folder of the user's.
-fn executable_as_run() -> PathBuf {
+pub fn executable_as_run() -> PathBuf {
     // SAFETY: Linux gives every process this string, on its first stack, for life.
     let path = unsafe { CStr::from_ptr(libc::getauxval(libc::AT_EXECFN) as *const _) };
     OsStr::from_bytes(path.to_bytes()).into()

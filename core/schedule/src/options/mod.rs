@@ -120,7 +120,9 @@ pub fn is_set_by_user(name: &str) -> bool {
 pub fn given() -> Vec<Setting> {
     let own = OPTIONS.iter().filter_map(|option| Some((option.name().into(), option.given()?)));
     let mut all = FOREIGN.lock().unwrap().clone();
-    all.extend(own.filter(|(name, _)| name != crate::report::OPTION));
+    all.extend(
+        own.filter(|(name, _)| name != crate::report::OPTION && name != crate::peer::OPTION),
+    );
     all.into_iter().map(|(name, (_, value))| Setting { name, value }).collect()
 }
 

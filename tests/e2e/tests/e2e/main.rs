@@ -1,5 +1,6 @@
 //! Tests that drive the real binaries, one module per subject. Run them with `cargo xtask test e2e`.
 
+mod exactly_once;
 mod harness;
 mod missing_llvm;
 mod same_as_stock;

@@ -1,0 +1,49 @@
+//! In every way to build a program, each stage runs once on each function.
+//!
+//! A row is one way to build. It is checked at each level, in C and C++, and with bitcode from
+//! `passcc` and from stock clang.
+
+mod build;
+
+use anyhow::{Result, ensure};
+use build::{Build, Row};
+use passlink_corpus::Run;
+use std::fs;
+
+const NATIVE: &[&str] = &[];
+const FULL: &[&str] = &["-flto"];
+const THIN: &[&str] = &["-flto=thin"];
+const FAT: &[&str] = &["-flto", "-ffat-lto-objects"];
+const FAT_THIN: &[&str] = &["-flto=thin", "-ffat-lto-objects"];
+
+macro_rules! table {
+    ($($name:ident: $row:expr;)*) => {$(
+        #[test]
+        fn $name() -> Result<()> {
+            $row.check()
+        }
+    )*};
+}
+
+table! {
+    no_lto: Row::new([NATIVE; 3], |build| build.link(&[]));
+    full: Row::new([FULL; 3], |build| build.link(FULL));
+    thin: Row::new([THIN; 3], |build| build.link(THIN));
+    fat: Row::new([FAT, FAT_THIN, FAT], |build| build.link(FAT));
+    fat_linked_as_native_code: Row::new([FAT, FAT_THIN, FAT], |build| build.link(&[])).ours_only();
+    mixed: Row::new([THIN, FULL, NATIVE], |build| build.link(&[]));
+    thin_with_a_warm_cache: Row::new([THIN; 3], link_from_a_warm_cache);
+}
+
+/// The cache holds both the right objects and those of a link with other plugins.
+fn link_from_a_warm_cache(build: &Build) -> Result<()> {
+    let cached = ["-flto=thin", "-Wl,--thinlto-cache-dir=cache"];
+    let entries = || Ok::<_, anyhow::Error>(fs::read_dir(build.folder().join("cache"))?.count());
+    build.link_command(&cached)?.args(["-mllvm", "-passlink-disable=call-count"]).capture()?;
+    let stale = entries()?;
+    build.link(&cached)?;
+    let warm = entries()?;
+    build.link(&cached)?;
+    ensure!(stale < warm && warm == entries()?, "the last link should be the only hit");
+    Ok(())
+}

@@ -1,0 +1,36 @@
+const CLANG: &[&str] = &[
+    "clangAPINotes",
+    "clangAST",
+    "clangASTMatchers",
+    "clangAnalysis",
+    "clangAnalysisLifetimeSafety",
+    "clangBasic",
+    "clangCodeGen",
+    "clangDependencyScanning",
+    "clangDriver",
+    "clangEdit",
+    "clangExtractAPI",
+    "clangFormat",
+    "clangFrontend",
+    "clangFrontendTool",
+    "clangIndex",
+    "clangInstallAPI",
+    "clangLex",
+    "clangOptions",
+    "clangParse",
+    "clangRewrite",
+    "clangRewriteFrontend",
+    "clangSema",
+    "clangSerialization",
+    "clangSupport",
+    "clangToolingCore",
+    "clangToolingInclusions",
+    "LLVMCoverage",
+    "LLVMFrontendDriver",
+    "LLVMTextAPIBinaryReader",
+    "LLVMWindowsDriver",
+];
+
+fn main() {
+    passlink_build::Bridge::new().needs(CLANG).tool_named("passcc");
+}

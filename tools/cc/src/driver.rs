@@ -1,0 +1,122 @@
+//! Runs clang's driver, and edits the jobs that it plans.
+
+use crate::{
+    cargo,
+    link::{self, Choice},
+    mllvm, paths, tool, whole_program,
+    words::Words,
+};
+use anyhow::Result;
+use passlink::{
+    bytes::Bytes,
+    internal::{OPTIONS, Source},
+};
+use passlink_host::or_exit;
+use passlink_schedule::options::{self, Setting};
+use std::{
+    ffi::{CString, OsString, c_char, c_int, c_void},
+    path::Path,
+};
+
+/// `PasslinkDrive`.
+#[repr(C)]
+struct Drive<'a> {
+    words: Words,
+    clang: *const c_char,
+    clang_name: *const c_char,
+    version: Bytes<'a>,
+    help: Bytes<'a>,
+    plan: *const c_void,
+}
+
+/// `PasslinkJob`.
+#[repr(C)]
+struct Job<'a> {
+    words: Words,
+    links: bool,
+    linker: Choice<'a>,
+}
+
+struct Plan {
+    /// What the driver gets.
+    arguments: Vec<OsString>,
+    /// The plugins' options from the command line, which each job gets.
+    settings: Vec<Setting>,
+}
+
+pub fn run(arguments: Vec<OsString>) -> c_int {
+    unsafe extern "C" {
+        fn passlink_cc_drive(drive: Drive) -> c_int;
+    }
+    let plan = or_exit(Plan::new(arguments));
+    let (name, version, help) =
+        (clang_name(&plan.arguments[0]), passlink_host::version() + "\n", help());
+    // SAFETY: this frame owns all that the struct points to, and C++ keeps none of it.
+    unsafe {
+        passlink_cc_drive(Drive {
+            words: Words::leak(&plan.arguments),
+            clang: paths::CLANG_FOR_C.as_ptr(),
+            clang_name: name.as_ptr(),
+            version: Bytes::new(&version),
+            help: Bytes::new(&help),
+            plan: (&raw const plan).cast(),
+        })
+    }
+}
+
+/// clang reads its language and its target from its name, as in `aarch64-linux-gnu-clang++`.
+fn clang_name(program: &OsString) -> CString {
+    let name = Path::new(program).file_name().unwrap_or_default().to_string_lossy();
+    let name = name.replace("passcxx", "clang++").replace("passcc", "clang");
+    CString::new(name).expect("an argument holds no NUL")
+}
+
+fn help() -> String {
+    let mut options = OPTIONS.to_vec();
+    options.sort_by_key(|option| option.name());
+    let lines = options.iter().map(|option| {
+        let value = option.placeholder().map(|value| format!("=<{value}>")).unwrap_or_default();
+        format!("  -{:<36} {}\n", option.name().to_owned() + &value, option.help())
+    });
+    format!("\nPASSLINK OPTIONS, each after -mllvm:\n{}", lines.collect::<String>())
+}
+
+impl Plan {
+    fn new(mut arguments: Vec<OsString>) -> Result<Self> {
+        let mut settings = mllvm::take(&mut arguments)?;
+        if let Some(exemption) = cargo::exemption(&arguments) {
+            settings = vec![exemption];
+        }
+        settings.iter().try_for_each(|setting| options::give(setting, Source::CommandLine))?;
+        whole_program::force_lto(&mut arguments);
+        Ok(Self { arguments, settings })
+    }
+
+    fn edit(&self, job: Job) -> Result<Vec<OsString>> {
+        let mut words = job.words.to_vec();
+        if job.links {
+            return link::edit(words, job.linker, &self.settings);
+        }
+        if words[0] != paths::CLANG || !tool::is_named_by(&words) {
+            return Ok(words);
+        }
+        if tool::is_ours(&words) {
+            whole_program::check(&self.arguments, &words)?;
+            words[0] = paths::passcc()?.into();
+            // Behind those of a configuration file, and before the input.
+            let end = words.iter().rposition(|word| word == "-x").unwrap_or(words.len());
+            words.splice(end..end, mllvm::spell(&self.settings));
+        } else {
+            mllvm::take(&mut words)?;
+        }
+        Ok(words)
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn passlink_cc_edit_job(plan: &Plan, job: Job, refusal: &mut Bytes<'static>) -> Words {
+    Words::leak(&plan.edit(job).unwrap_or_else(|error| {
+        *refusal = Bytes::new(format!("{error:#}").leak());
+        Vec::new()
+    }))
+}
