@@ -58,8 +58,8 @@ bool passlink_has_effect_between(LLVMValueRef previous, LLVMValueRef anchor);
 LLVMBasicBlockRef passlink_split_block(LLVMValueRef anchor);
 /// Null if no block can stand on this edge.
 LLVMBasicBlockRef passlink_split_edge(LLVMBasicBlockRef from, LLVMBasicBlockRef to);
-/// Splits the first edge of an invoke or callbr, and no other.
-LLVMBasicBlockRef passlink_split_normal_edge(LLVMBasicBlockRef from);
+/// Splits the first edge of an invoke or callbr, and no other. Returns the new terminator.
+LLVMValueRef passlink_split_normal_edge(LLVMValueRef call);
 /// Makes the jump at the end of `head` go through a new block if `condition` holds. Returns that
 /// block's terminator.
 LLVMValueRef passlink_add_detour(LLVMBasicBlockRef head, LLVMValueRef condition);

@@ -9,7 +9,7 @@ namespace passlink {
 inline void findCalls(llvm::Value &Callee, llvm::SmallVectorImpl<llvm::CallBase *> &Calls) {
   for (llvm::Use &Use : Callee.uses()) {
     auto *Call = llvm::dyn_cast<llvm::CallBase>(Use.getUser());
-    if (Call && Call->isCallee(&Use) && Call->getParent())
+    if (Call && Call->isCallee(&Use) && Call->getParent() && Call->getFunction())
       Calls.push_back(Call);
     else if (llvm::isa<llvm::GlobalAlias>(Use.getUser()))
       findCalls(*Use.getUser(), Calls);

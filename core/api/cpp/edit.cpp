@@ -40,7 +40,8 @@ bool belongsInEntry(Instruction &I) {
   if (auto *Alloca = dyn_cast<AllocaInst>(&I))
     return Alloca->isStaticAlloca();
   auto *Call = dyn_cast<IntrinsicInst>(&I);
-  return Call && Call->getIntrinsicID() == Intrinsic::localescape;
+  return Call && is_contained({Intrinsic::localescape, Intrinsic::experimental_convergence_entry},
+                              Call->getIntrinsicID());
 }
 } // namespace
 
@@ -98,8 +99,8 @@ LLVMBasicBlockRef passlink_split_edge(LLVMBasicBlockRef FromHandle, LLVMBasicBlo
   return wrap(SplitKnownCriticalEdge(From->getTerminator(), GetSuccessorNumber(From, To), Options));
 }
 
-LLVMBasicBlockRef passlink_split_normal_edge(LLVMBasicBlockRef From) {
-  return wrap(SplitKnownCriticalEdge(unwrap(From)->getTerminator(), 0));
+LLVMValueRef passlink_split_normal_edge(LLVMValueRef Call) {
+  return wrap(SplitKnownCriticalEdge(unwrap<Instruction>(Call), 0)->getTerminator());
 }
 
 LLVMValueRef passlink_add_detour(LLVMBasicBlockRef HeadHandle, LLVMValueRef Condition) {

@@ -72,7 +72,7 @@ unsafe extern "C" {
     ) -> bool;
     pub safe fn passlink_split_block(anchor: Instruction) -> Block;
     pub safe fn passlink_split_edge<'ir>(from: Block<'ir>, to: Block<'ir>) -> Option<Block<'ir>>;
-    pub safe fn passlink_split_normal_edge(from: Block) -> Block;
+    pub safe fn passlink_split_normal_edge(call: Instruction) -> Instruction;
     pub safe fn passlink_add_detour<'ir>(head: Block<'ir>, condition: IntValue)
     -> Instruction<'ir>;
     pub safe fn passlink_may_erase(instruction: Instruction) -> bool;

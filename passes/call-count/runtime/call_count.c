@@ -31,18 +31,24 @@ typedef struct {
 __attribute__((weak)) extern char __start_passlink_call_counts[], __stop_passlink_call_counts[];
 __attribute__((weak)) extern const ElfW(Ehdr) __ehdr_start;
 #pragma GCC visibility pop
+// glibc has it since 2.32.
+__attribute__((weak)) extern char __libc_single_threaded;
 int __cxa_atexit(void (*)(void *), void *, void *);
 
 #define FOR_EACH(record)                                                                           \
   for (Record *record = (Record *)__start_passlink_call_counts;                                    \
        (char *)record < __stop_passlink_call_counts; record = next(record))
 
+// How far it is from here to a byte that is not 0 while the process has a single thread. Until
+// start-up that byte is this variable's own first, so no relocation is needed to read it.
+intptr_t __call_count_alone;
+
 static bool started, stopped;
 // Empty for standard error. A path that is cut short is still too long to open.
 static char path[PATH_MAX + 2];
 
-// Every object compiles this file again, so it is kept small.
-#pragma clang attribute push(__attribute__((no_builtin, minsize)), apply_to = function)
+// This code runs once, but is compiled with every object, and `optnone` is three times as quick.
+#pragma clang attribute push(__attribute__((no_builtin, optnone)), apply_to = function)
 
 static Record *next(Record *record) {
   char *end = record->name;
@@ -78,7 +84,7 @@ static void reset(void) {
 }
 
 // Priority 0 runs before the program's constructors, and after its destructors.
-__attribute__((constructor(0))) void __call_count_start(void) {
+__attribute__((constructor(0))) static void start(void) {
   if (started)
     return;
   started = true;
@@ -90,6 +96,8 @@ __attribute__((constructor(0))) void __call_count_start(void) {
   for (size = size > 0 ? size : 0; *given && size <= PATH_MAX;)
     path[size++] = *given++;
   pthread_atfork(0, 0, reset);
+  if (&__libc_single_threaded)
+    __call_count_alone = (intptr_t)&__libc_single_threaded - (intptr_t)&__call_count_alone;
   errno = error;
 }
 

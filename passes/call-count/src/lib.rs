@@ -1,13 +1,14 @@
 //! Counts the entries to each function that survives optimization.
 //!
-//! Each module gets one table with a record for each function, and each function starts with an
-//! atomic increment of its record. The linker joins the tables in one section, which
+//! Each module gets one table with a record for each function, and each function starts by
+//! incrementing its record. The linker joins the tables in one section, which
 //! `runtime/call_count.c` prints at exit.
 #![forbid(unsafe_code)]
 
-use passlink::prelude::*;
+mod increment;
 
-use inkwell::{AtomicOrdering, AtomicRMWBinOp, module::Linkage};
+use increment::Increment;
+use passlink::{inkwell::module::Linkage, prelude::*};
 
 inventory::submit! {
     plugin!("call-count", Pass::module("call-count", run).stage(Stage::Late))
@@ -34,7 +35,6 @@ fn run<'ir>(module: &Module<'ir>, cx: &PassContext<'ir>) -> Result<Changed> {
     }
 
     let context = module.get_context();
-    let word = context.i64_type();
     let records = context.const_string(&records, false);
     let table = module.add_global(records.get_type(), None, "call_counts");
     table.set_initializer(&records);
@@ -42,20 +42,13 @@ fn run<'ir>(module: &Module<'ir>, cx: &PassContext<'ir>) -> Result<Changed> {
     table.set_section(Some(SECTION));
     table.set_alignment(COUNTER_SIZE as u32);
     cx.keep(table);
-    let runtime = module.declare("__call_count_start", context.void_type().fn_type(&[], false))?;
-    cx.keep(runtime.as_global_value());
 
     COUNTED.add(counters.len());
+    let increment = Increment::new(module, cx);
     for (entry, offset) in counters {
-        let (offset, one) = (word.const_int(offset as u64, false), word.const_int(1, false));
+        let offset = context.i64_type().const_int(offset as u64, false);
         cx.insert(entry, |builder| {
-            let counter = builder.build_offset(table.as_pointer_value(), offset)?;
-            Ok(builder.build_atomicrmw(
-                AtomicRMWBinOp::Add,
-                counter,
-                one,
-                AtomicOrdering::Monotonic,
-            )?)
+            increment.build(builder, builder.build_offset(table.as_pointer_value(), offset)?)
         })?;
     }
     Ok(Changed::Instructions)

@@ -11,8 +11,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-// Every object compiles this file again, so it is kept small.
-#pragma clang attribute push(__attribute__((no_builtin, minsize)), apply_to = function)
+// This code runs once, but is compiled with every object, and `optnone` is three times as quick.
+#pragma clang attribute push(__attribute__((no_builtin, optnone)), apply_to = function)
 
 // As src/lib.rs lays it out. The next record is at the next multiple of 8.
 typedef struct {

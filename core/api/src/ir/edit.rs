@@ -8,7 +8,10 @@ use inkwell::{
     values::{AsValueRef, BasicValue, FunctionValue, InstructionValue, IntValue},
 };
 use llvm_sys::core::{LLVMDisposeOperandBundle, LLVMReplaceAllUsesWith};
-use std::cell::Cell;
+use std::{
+    cell::{Cell, RefCell},
+    collections::{HashMap, hash_map::Entry},
+};
 
 #[derive(Default)]
 pub struct Edits<'ir> {
@@ -16,6 +19,7 @@ pub struct Edits<'ir> {
     graveyard: Cell<Option<BasicBlock<'ir>>>,
     /// A builder points into a block, which must not be rearranged under it.
     building: Cell<bool>,
+    normal_edges: RefCell<HashMap<InstructionValue<'ir>, InstructionValue<'ir>>>,
 }
 
 impl<'ir> PassContext<'ir> {
@@ -102,7 +106,7 @@ impl<'ir> PassContext<'ir> {
     }
 
     /// Moves everything behind `position` to a new block, and returns that block. The entry block
-    /// keeps its allocas.
+    /// keeps its allocas. The cost is that of the moved part, so split a long block from its end.
     pub fn split_block(&self, position: Position<'ir>) -> Result<BasicBlock<'ir>> {
         let (anchor, function) = position.resolve(self)?;
         self.will_rearrange(function, Changed::Anything)?;
@@ -127,9 +131,19 @@ impl<'ir> PassContext<'ir> {
         Ok(ffi::passlink_split_edge(from, to))
     }
 
-    pub(crate) fn split_normal_edge(&self, from: BasicBlock<'ir>) -> Result<BasicBlock<'ir>> {
-        self.will_change(from.get_parent().expect("it is in a function"), Changed::Anything)?;
-        Ok(ffi::passlink_split_normal_edge(from))
+    /// The end of the block on the normal edge of an `invoke` or `callbr`, made on first use.
+    pub(crate) fn on_normal_edge(
+        &self,
+        call: InstructionValue<'ir>,
+        function: FunctionValue<'ir>,
+    ) -> Result<InstructionValue<'ir>> {
+        match self.state().edits.normal_edges.borrow_mut().entry(call) {
+            Entry::Occupied(made) => Ok(*made.get()),
+            Entry::Vacant(missing) => {
+                self.will_change(function, Changed::Anything)?;
+                Ok(*missing.insert(ffi::passlink_split_normal_edge(call)))
+            }
+        }
     }
 
     /// Makes the users of `instruction` use `value`, and [`erase`](Self::erase)s it.

@@ -38,9 +38,7 @@ impl<'ir> Position<'ir> {
         } else if matches!(subject.get_opcode(), InstructionOpcode::Phi) {
             block.start()
         } else {
-            let next = subject.get_next_instruction()?;
-            // What must come first in a block may be more than one instruction.
-            next.before().or_else(|| block.start().filter(|_| !ffi::passlink_may_precede(subject)))
+            subject.get_next_instruction()?.before()
         };
         Some(Self { subject, ..next? })
     }
@@ -62,15 +60,7 @@ impl<'ir> Position<'ir> {
     ) -> Result<(InstructionValue<'ir>, FunctionValue<'ir>)> {
         let known = self.anchor.unwrap_or(self.subject);
         let function = known.function().context("the instruction at this position was erased")?;
-        if let Some(anchor) = self.anchor {
-            return Ok((anchor, function));
-        }
-        let from = self.subject.get_parent().expect("it is in a function");
-        let mut block = normal_successor(self.subject).expect("it had one when this was made");
-        if !has_one_way_in(block) {
-            block = cx.split_normal_edge(from)?;
-        }
-        Ok((block.end().context("no code can follow this call")?.subject, function))
+        Ok((self.anchor.map_or_else(|| cx.on_normal_edge(self.subject, function), Ok)?, function))
     }
 }
 

@@ -1,0 +1,61 @@
+//! The code that adds one to a counter, exactly, under threads and signal handlers.
+
+use passlink::{
+    inkwell::{
+        AtomicOrdering::Monotonic, AtomicRMWBinOp::Add, GlobalVisibility, builder::Builder,
+        types::FunctionType, values::PointerValue,
+    },
+    prelude::*,
+};
+
+/// Defined by the runtime, which explains it. Referring to it brings the runtime in.
+const ALONE: &str = "__call_count_alone";
+
+/// The lock prefix doubles the run time of a program that makes many calls, so a process with one
+/// thread goes without. IR cannot ask for one unlocked instruction, which no signal can divide.
+const X86_64: &str = "movq ($1), %r11\ncmpb $$0, ($1,%r11)\nje 1f\n\
+    incq ($0)\njmp 2f\n1: lock incq ($0)\n2:";
+const X86_64_OPERANDS: &str = "r,r,~{r11},~{flags},~{memory}";
+
+pub struct Increment<'ir> {
+    alone: PointerValue<'ir>,
+    assembly: Option<(FunctionType<'ir>, PointerValue<'ir>)>,
+}
+
+impl<'ir> Increment<'ir> {
+    pub fn new(module: &Module<'ir>, cx: &PassContext<'ir>) -> Self {
+        let context = module.get_context();
+        let alone = module.get_global(ALONE).unwrap_or_else(|| {
+            let alone = module.add_global(context.i64_type(), None, ALONE);
+            alone.set_visibility(GlobalVisibility::Hidden);
+            alone
+        });
+        cx.keep(alone);
+
+        let triple = module.get_triple().as_str().to_string_lossy().into_owned();
+        let assembly = (triple.starts_with("x86_64-") && !triple.ends_with("x32")).then(|| {
+            let pointer = context.ptr_type(Default::default()).into();
+            let signature = context.void_type().fn_type(&[pointer, pointer], false);
+            let (code, operands) = (X86_64.into(), X86_64_OPERANDS.into());
+            let code =
+                context.create_inline_asm(signature, code, operands, true, false, None, false);
+            (signature, code)
+        });
+        Self { alone: alone.as_pointer_value(), assembly }
+    }
+
+    pub fn build(&self, builder: &Builder<'ir>, counter: PointerValue<'ir>) -> Result<()> {
+        if let Some((signature, code)) = self.assembly {
+            builder.build_indirect_call(
+                signature,
+                code,
+                &[counter.into(), self.alone.into()],
+                "",
+            )?;
+        } else {
+            let one = counter.get_type().get_context().i64_type().const_int(1, false);
+            builder.build_atomicrmw(Add, counter, one, Monotonic)?;
+        }
+        Ok(())
+    }
+}
