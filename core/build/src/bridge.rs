@@ -42,12 +42,12 @@ impl Bridge {
 
     /// For a shared library that holds LLVM.
     pub fn shared_library(self) {
-        cargo::run(|llvm| self.compile(llvm)?.link_statically(llvm));
+        cargo::run(|llvm| self.compile(llvm)?.link_shared_library(llvm));
     }
 
     /// For a shared library that uses the LLVM of the program that loads it.
     pub fn loadable(self) {
-        cargo::run(|llvm| self.compile(llvm).map(drop));
+        cargo::run(|llvm| self.compile(llvm).map(|needs| needs.link_cpp_library()));
     }
 
     fn compile(self, llvm: &Llvm) -> Result<Needs> {

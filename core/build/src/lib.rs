@@ -34,6 +34,7 @@ pub fn link_tool() {
 pub fn link_shared_llvm() {
     cargo::run(|llvm| {
         println!("cargo::rustc-link-search=native={}", llvm.lib.display());
+        println!("cargo::rustc-link-lib=dylib=stdc++");
         for library in llvm.ask(&["--link-shared", "--libs"])? {
             println!("cargo::rustc-link-lib=dylib={}", library.trim_start_matches("-l"));
         }

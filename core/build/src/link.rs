@@ -2,12 +2,15 @@
 
 use crate::{Llvm, cargo, llvm::output};
 use anyhow::Result;
-use std::{fmt::Display, fs, path::PathBuf};
+use std::{env, fmt::Display, fs, path::PathBuf};
 
 /// Linked whole, with all that they depend on, so that a plugin loaded at run time finds every
 /// function and option that it would find in a stock tool.
 const WHOLE_COMPONENTS: [&str; 4] = ["passes", "irreader", "asmprinter", "globalisel"];
 const OTHER_COMPONENTS: [&str; 5] = ["all-targets", "lto", "dtlto", "option", "executionengine"];
+const LLVM_DEPENDENCIES: [&str; 3] = ["-lz", "-lzstd", "-lstdc++"];
+/// Named again behind LLVM's archives, for linkers that go by the order.
+const C_LIBRARIES: [&str; 3] = ["-lm", "-lgcc", "-lc"];
 /// In both of rustc's manglings. Exported, they would keep all of every crate in the binary.
 const RUST_SYMBOLS: &str = "_R*; _ZN*17h????????????????E*;";
 
@@ -35,64 +38,77 @@ impl Needs {
     }
 
     pub fn link_tests(&self, llvm: &Llvm) -> Result<()> {
-        self.wrapped.iter().for_each(|symbol| self.argument(format!("-Wl,--wrap={symbol}")));
-        llvm.ask(&["--link-shared", "--ldflags", "--libs"])?
-            .iter()
-            .for_each(|word| self.argument(word));
+        self.add(self.wrapped.iter().map(|symbol| format!("-Wl,--wrap={symbol}")));
+        self.add(llvm.ask(&["--link-shared", "--ldflags", "--libs"])?);
+        self.link_cpp_library();
         Ok(())
+    }
+
+    pub fn link_cpp_library(&self) {
+        self.add(["-lstdc++"]);
     }
 
     pub fn link_executable(&self, llvm: &Llvm) -> Result<()> {
         // Relocating LLVM's tables would take longer than a small job does.
-        self.argument("-no-pie");
-        self.argument("-rdynamic");
-        // To a loaded plugin that was linked with -lLLVM, the executable is that library. A second
-        // copy would register every option twice. The version must exist, but holds no symbol:
-        // a versioned malloc would not replace the C library's.
-        let release = llvm.version.rsplit_once('.').map_or("", |(release, _patch)| release);
-        let script = cargo::path("OUT_DIR").join("exports.map");
-        fs::write(&script, format!("LLVM_{release} {{ local: {RUST_SYMBOLS} }};\n"))?;
-        self.argument(format!("-Wl,-soname,libLLVM.so.{release}"));
-        self.argument("-Xlinker");
-        self.argument(format!("--version-script={}", script.display()));
-        self.link_statically(llvm)
-    }
-
-    pub fn link_statically(&self, llvm: &Llvm) -> Result<()> {
-        for symbol in &self.wrapped {
-            self.argument(format!("-Wl,--wrap={symbol},--undefined=__wrap_{symbol}"));
-        }
-        // The ThinLTO cache key holds the build ID.
-        self.argument("-Wl,--build-id");
-        self.argument(format!("-L{}", llvm.lib.display()));
-
-        self.argument("-Wl,--start-group,--whole-archive");
-        let libraries = |names: &[&str]| llvm.ask(&[&["--link-static", "--libs"], names].concat());
-        // Asking llvm-config for LTO would bring Polly along.
-        let whole = [libraries(&WHOLE_COMPONENTS)?, vec!["-lLLVMLTO".into()]].concat();
-        whole
-            .iter()
-            .filter(|library| *library != "-lLLVMSupport")
-            .for_each(|word| self.argument(word));
-        self.argument(support_without_solver(llvm)?.display());
-        self.argument("-Wl,--no-whole-archive");
-        for name in &self.archives {
-            self.argument(llvm.archive(name)?.display());
-        }
-        let all = libraries(&OTHER_COMPONENTS)?;
-        all.iter().filter(|library| !whole.contains(library)).for_each(|word| self.argument(word));
-        self.argument("-Wl,--end-group");
-
-        ["-lz", "-lzstd", "-lstdc++", "-lm", "-lgcc", "-lc"]
-            .iter()
-            .for_each(|word| self.argument(word));
+        self.add(["-no-pie"]);
+        // Puts LLVM's 700 static constructors together; each would fault in a page of its own.
+        self.add(["-Wl,-z,keep-text-section-prefix"]);
+        // BOLT needs them to move functions. They would slow the link after each edit.
+        println!("cargo::rerun-if-env-changed=PASSLINK_KEEP_RELOCATIONS");
+        self.add(env::var_os("PASSLINK_KEEP_RELOCATIONS").map(|_| "-Wl,--emit-relocs"));
+        self.export_llvm(llvm)?;
+        self.link_llvm(llvm)?;
+        // A shared C++ library makes the loader write to most pages of LLVM's type information.
+        self.add([&["-Wl,-Bstatic"], &LLVM_DEPENDENCIES[..], &["-Wl,-Bdynamic"]].concat());
+        self.add(C_LIBRARIES);
         Ok(())
     }
 
-    fn argument(&self, text: impl Display) {
-        match self.binary {
-            Some(name) => println!("cargo::rustc-link-arg-bin={name}={text}"),
-            None => println!("cargo::rustc-link-arg={text}"),
+    pub fn link_shared_library(&self, llvm: &Llvm) -> Result<()> {
+        self.link_llvm(llvm)?;
+        self.add([LLVM_DEPENDENCIES, C_LIBRARIES].concat());
+        Ok(())
+    }
+
+    /// Makes the executable stand in for LLVM's shared library. A loaded plugin that was linked
+    /// with -lLLVM would otherwise bring a second copy, and register every option twice.
+    fn export_llvm(&self, llvm: &Llvm) -> Result<()> {
+        let release = llvm.version.rsplit_once('.').map_or("", |(release, _patch)| release);
+        let script = cargo::path("OUT_DIR").join("exports.map");
+        // The version must exist, but holds no symbol: a versioned malloc would replace nothing.
+        fs::write(&script, format!("LLVM_{release} {{ local: {RUST_SYMBOLS} }};\n"))?;
+        self.add(["-rdynamic", &format!("-Wl,-soname,libLLVM.so.{release}")]);
+        self.add(["-Xlinker", &format!("--version-script={}", script.display())]);
+        Ok(())
+    }
+
+    fn link_llvm(&self, llvm: &Llvm) -> Result<()> {
+        let hook = |symbol| format!("-Wl,--wrap={symbol},--undefined=__wrap_{symbol}");
+        self.add(self.wrapped.iter().map(hook));
+        // The cache key holds the build ID.
+        self.add(["-Wl,--build-id", &format!("-L{}", llvm.lib.display())]);
+
+        let libraries = |names: &[&str]| llvm.ask(&[&["--link-static", "--libs"], names].concat());
+        // Asking llvm-config for LTO would bring Polly along.
+        let whole = [libraries(&WHOLE_COMPONENTS)?, vec!["-lLLVMLTO".into()]].concat();
+        self.add(["-Wl,--start-group,--whole-archive"]);
+        self.add(whole.iter().filter(|library| *library != "-lLLVMSupport"));
+        self.add([support_without_solver(llvm)?.display()]);
+        self.add(["-Wl,--no-whole-archive"]);
+        for name in &self.archives {
+            self.add([llvm.archive(name)?.display()]);
+        }
+        self.add(libraries(&OTHER_COMPONENTS)?.iter().filter(|library| !whole.contains(library)));
+        self.add(["-Wl,--end-group"]);
+        Ok(())
+    }
+
+    fn add(&self, arguments: impl IntoIterator<Item = impl Display>) {
+        for argument in arguments {
+            match self.binary {
+                Some(name) => println!("cargo::rustc-link-arg-bin={name}={argument}"),
+                None => println!("cargo::rustc-link-arg={argument}"),
+            }
         }
     }
 }

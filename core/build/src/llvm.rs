@@ -88,6 +88,8 @@ impl Llvm {
         // LLVM's templates are too slow unoptimized, and their debug info slows every link.
         build.cpp(true).opt_level(2).debug(false).force_frame_pointer(false).warnings(false);
         build.compiler(self.cpp_compiler()).flag("-isystem").flag(&self.include);
+        // The final link decides between the static and the shared one.
+        build.cpp_link_stdlib(None);
         for flag in self.ask(&["--cxxflags"])?.iter().filter(|flag| !flag.starts_with("-I")) {
             build.flag(flag);
         }
