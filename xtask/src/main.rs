@@ -5,6 +5,7 @@ mod bench;
 mod cargo;
 mod codegen;
 mod demo;
+mod dist;
 mod matrix;
 mod scaffold;
 mod setup;
@@ -53,6 +54,8 @@ enum Task {
     },
     /// Compare a release build with stock LLVM, side by side
     Bench(bench::Options),
+    /// Write a tarball of the tools, laid out by BOLT, to target/dist
+    Dist(dist::Options),
 }
 
 fn run(task: Task) -> Result<()> {
@@ -70,6 +73,7 @@ fn run(task: Task) -> Result<()> {
         }
         Task::RemovePass { name } => scaffold::remove_pass(&Workspace::load()?, &name),
         Task::Bench(options) => bench::run(&Workspace::load()?, &options),
+        Task::Dist(options) => dist::run(&Workspace::load()?, &options),
     }
 }
 

@@ -35,6 +35,10 @@ pub fn for_testing() -> Result<()> {
     provide(&[BUILD, TEST].concat())
 }
 
+pub fn for_dist() -> Result<()> {
+    provide(&[BUILD, &["bolt-22", "libbolt-22-dev"]].concat())
+}
+
 fn provide(others: &[&str]) -> Result<()> {
     let own_llvm = env::var_os("PASSLINK_LLVM_CONFIG").is_some();
     let mut packages = [if own_llvm { &[] } else { LLVM }, others].concat();

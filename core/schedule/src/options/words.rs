@@ -29,7 +29,8 @@ pub fn join(words: &[OsString]) -> Result<Vec<u8>> {
 pub fn settings(words: &[impl AsRef<OsStr>]) -> impl Iterator<Item = Result<Setting>> {
     let mut words = words.iter().map(|word| word.as_ref());
     iter::from_fn(move || {
-        let word = words.next()?;
+        // A backslash at the end of a line leaves an empty word.
+        let word = words.find(|word| !word.is_empty())?;
         let Some(rest) = word.as_bytes().strip_prefix(b"-") else {
             return Some(Err(anyhow!("'{}' is not an option", word.display())));
         };
@@ -53,7 +54,8 @@ mod tests {
     #[test]
     fn a_windows_file_reads_like_a_clean_one() {
         let windows = split("\u{feff}# note\r\n-a \\\r\n -b='c d'\r\n".as_bytes()).unwrap();
-        assert_eq!(windows, ["-a", "-b=c d"]);
+        let words: Vec<_> = settings(&windows).map(|setting| setting.unwrap().word()).collect();
+        assert_eq!(words, ["-a", "-b=c d"]);
     }
 
     #[test]

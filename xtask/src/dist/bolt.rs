@@ -1,0 +1,81 @@
+//! Profiles each tool and rewrites it with its hot code together.
+
+use super::training::{self, Training};
+use anyhow::{Result, ensure};
+use fs_err as fs;
+use passlink_corpus::{Run, in_parallel, stock};
+use std::{
+    ffi::OsString,
+    path::{Path, PathBuf},
+};
+
+struct Tool {
+    name: &'static str,
+    training: Training,
+    /// Other tools that run the same code, and so can do with its profile.
+    alike: &'static [&'static str],
+    /// Copying the hot code to huge pages pays off in a long job, and doubles a tiny one.
+    huge_pages: bool,
+}
+
+const TOOLS: [Tool; 3] = [
+    Tool { name: "opt", training: training::opt, alike: &["reduce"], huge_pages: false },
+    Tool { name: "lto", training: training::lto, alike: &[], huge_pages: true },
+    Tool { name: "passcc", training: training::passcc, alike: &[], huge_pages: false },
+];
+
+const LAYOUT: [&str; 8] = [
+    "--reorder-blocks=ext-tsp",
+    "--reorder-functions=cdsort",
+    "--split-functions",
+    "--split-all-cold",
+    "--split-eh",
+    "--plt=hot",
+    "--jump-tables=move",
+    "--use-gnu-stack",
+];
+
+pub fn optimize(bin: &Path, scratch: &Path) -> Result<()> {
+    for tool in &TOOLS {
+        eprintln!("Profiling {}", tool.name);
+        let profile = profile(tool, bin, &scratch.join(tool.name))?;
+        for name in [tool.name].iter().chain(tool.alike) {
+            eprintln!("Laying out {name}");
+            let (plain, rewritten) = (bin.join(name), scratch.join("rewritten"));
+            let mut bolt = stock("llvm-bolt")?;
+            bolt.arg(&plain).arg("-o").arg(&rewritten).arg(option("--data=", &profile));
+            bolt.args(LAYOUT).args(tool.huge_pages.then_some("--hugify")).capture()?;
+            fs::rename(rewritten, plain)?;
+        }
+    }
+    Ok(())
+}
+
+/// Runs a copy of the tool that counts its branches, and returns the file of all its counts.
+fn profile(tool: &Tool, bin: &Path, folder: &Path) -> Result<PathBuf> {
+    let (counting, counts) = (folder.join(tool.name), folder.join("counts"));
+    fs::create_dir_all(&counts)?;
+    let mut bolt = stock("llvm-bolt")?;
+    bolt.arg(bin.join(tool.name)).arg("-o").arg(&counting).arg("--instrument");
+    bolt.arg(option("--instrumentation-file=", &counts.join("run")));
+    // lld leaves through _exit, so a watching process has to write the counts.
+    bolt.args(["--instrumentation-file-append-pid", "--instrumentation-no-counters-clear"]);
+    bolt.args(["--instrumentation-sleep-time=5", "--instrumentation-wait-forks"]).capture()?;
+
+    let mut runs = (tool.training)(&counting, folder)?;
+    for run in &mut runs {
+        run.env("PASSLINK_OPTIONS", "-passlink-only=").env_remove("PASSLINK_CACHE_DIR");
+    }
+    in_parallel(runs)?;
+
+    let files: Vec<PathBuf> =
+        fs::read_dir(&counts)?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
+    ensure!(!files.is_empty(), "the training of {} left no counts", tool.name);
+    let merged = folder.join("profile");
+    stock("merge-fdata")?.args(files).arg("-o").arg(&merged).capture()?;
+    Ok(merged)
+}
+
+fn option(name: &str, path: &Path) -> OsString {
+    [name.as_ref(), path.as_os_str()].into_iter().collect()
+}
