@@ -4,6 +4,7 @@ mod api;
 mod edit;
 mod lto;
 mod opt;
+mod plugins;
 mod row;
 
 pub use row::Row;
@@ -17,10 +18,11 @@ type Group = fn(&Bench) -> Result<Vec<Row>>;
 
 /// Each group builds what it needs and returns its rows, which take about two minutes at most.
 const GROUPS: &[(&str, Group)] = &[
-    ("opt", opt::rows),   // opt on a tiny and a large module
-    ("lto", lto::rows),   // links of Lua
-    ("edit", edit::rows), // from editing a pass to running it
-    ("api", api::rows),   // a pass in Rust, an idle pass, verification
+    ("opt", opt::rows),         // opt on a tiny and a large module
+    ("lto", lto::rows),         // links of Lua
+    ("edit", edit::rows),       // from editing a pass to running it
+    ("api", api::rows),         // a pass in Rust, an idle pass, verification
+    ("plugins", plugins::rows), // the cost of call-count and watermark
 ];
 
 #[derive(Args)]
