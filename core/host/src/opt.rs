@@ -5,6 +5,9 @@ use std::ffi::{OsString, c_char, c_int};
 
 /// Runs `opt` with these arguments, the program's name first, and returns its exit status. LLVM
 /// shuts down at the end, so a process can do this once.
+// Inline, so that only a caller refers to `opt`: a release build merges this file with others, and
+// clang cannot start beside `opt`, which registers one of its options too.
+#[inline]
 pub fn run(args: &[OsString]) -> i32 {
     unsafe extern "C" {
         fn passlink_opt_main(count: c_int, words: *mut *mut c_char) -> c_int;
