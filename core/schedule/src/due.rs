@@ -1,10 +1,17 @@
 //! Which functions a run of a pass is for.
 
-use crate::{instance::Placed, marks, selection};
-use passlink::inkwell::{
-    attributes::{Attribute, AttributeLoc},
-    module::Module,
-    values::FunctionValue,
+use crate::{
+    instance::Placed,
+    marks,
+    selection::{self, Place},
+};
+use passlink::{
+    Stage,
+    inkwell::{
+        attributes::{Attribute, AttributeLoc},
+        module::{Linkage, Module},
+        values::FunctionValue,
+    },
 };
 
 pub struct Due<'ir> {
@@ -30,6 +37,10 @@ pub fn select<'ir>(
     if placed.once {
         let mark = marks::Ran::new(pass.name);
         functions.retain(|&function| !mark.is_on(function));
+    }
+    if placed.place == Place::Stage(Stage::Late) {
+        // Nothing will inline these copies any more, and the original gets the pass in its own module.
+        functions.retain(|function| function.get_linkage() != Linkage::AvailableExternally);
     }
     let offered = functions.len();
     if !pass.required {
