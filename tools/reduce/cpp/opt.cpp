@@ -21,6 +21,7 @@ using Callback = std::function<void(PassBuilder &)>;
 
 namespace {
 TargetMachine *Machine;
+PassInstrumentationCallbacks *Hooks;
 function_ref<bool(Module &, const PasslinkReduceRun &)> Resume;
 
 const Function *functionOf(const Any &Unit) {
@@ -33,13 +34,11 @@ const Function *functionOf(const Any &Unit) {
   return nullptr;
 }
 
-void observe(PassInstrumentationCallbacks &Hooks, const PasslinkReduceRun &Run) {
-  Hooks.registerBeforeNonSkippedPassCallback([&](StringRef Class, Any Unit) {
-    if (Class.contains("PassManager") || Class.contains("PassAdaptor"))
-      return;
-    StringRef Name = Hooks.getPassNameForClassName(Class);
-    Run.before_pass(Run.observer, passlink::bytes(Name.empty() ? Class : Name),
-                    wrap(functionOf(Unit)));
+void observe(PassBuilder &Builder, const PasslinkReduceRun &Run) {
+  Hooks = Builder.getPassInstrumentationCallbacks();
+  Hooks->registerBeforeNonSkippedPassCallback([&](StringRef Class, Any Unit) {
+    if (!Class.contains("PassManager") && !Class.contains("PassAdaptor"))
+      Run.before_pass(Run.observer, passlink::bytes(Class), wrap(functionOf(Unit)));
   });
 }
 } // namespace
@@ -56,8 +55,7 @@ PASSLINK_WRAP(bool, RunPassPipeline,
               bool F, bool G, bool H) {
   auto Rest = [&](Module &M, const PasslinkReduceRun &Run) {
     SmallVector<Callback> Observed(Callbacks);
-    Observed.push_back(
-        [&](PassBuilder &PB) { observe(*PB.getPassInstrumentationCallbacks(), Run); });
+    Observed.push_back([&](PassBuilder &PB) { observe(PB, Run); });
     PrintPipelinePasses = Run.print_pipeline;
     bool Succeeded = realRunPassPipeline(
         Tool, M, TM, Library, Out, ThinLink, Remarks, passlink::text(Run.pipeline), Plugins,
@@ -75,6 +73,10 @@ PASSLINK_WRAP(bool, RunPassPipeline,
 
 bool passlink_reduce_run(LLVMModuleRef M, const PasslinkReduceRun *Run) {
   return Resume(*unwrap(M), *Run);
+}
+
+void passlink_reduce_pass_name(PasslinkBytes Class, PasslinkBuffer *Name) {
+  passlink::append(Name, Hooks->getPassNameForClassName(passlink::text(Class)));
 }
 
 void passlink_reduce_prepare_target(LLVMValueRef F) {

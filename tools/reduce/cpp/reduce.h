@@ -61,13 +61,15 @@ typedef struct {
   bool write_output;
   /// Prints the pipeline on stdout in place of running it.
   bool print_pipeline;
-  /// Gets the pass's name in pipelines, else its class's, and its function if it has one.
-  void (*before_pass)(void *Observer, PasslinkBytes Pass, LLVMValueRef Function);
+  /// Gets the name of the pass's class, and its function if it has one.
+  void (*before_pass)(void *Observer, PasslinkBytes Class, LLVMValueRef Function);
   void *observer;
 } PasslinkReduceRun;
 
 /// Runs a pipeline as `opt` was about to run its own.
 bool passlink_reduce_run(LLVMModuleRef, const PasslinkReduceRun *);
+/// During a run: what a class is called in pipelines, if it has said so.
+void passlink_reduce_pass_name(PasslinkBytes Class, PasslinkBuffer *Name);
 /// Builds the target's description of a function, which forked processes then share.
 void passlink_reduce_prepare_target(LLVMValueRef Function);
 

@@ -75,6 +75,9 @@ pub struct Arguments {
     /// Give the script bitcode even if the input is text
     #[arg(long, help_heading = "Scripts")]
     pub write_tmp_files_as_bitcode: bool,
+    /// Let the LLVM tools in the script symbolize their stack traces, which is slow
+    #[arg(long, help_heading = "Scripts")]
+    pub preserve_debug_environment: bool,
 
     #[command(flatten, next_help_heading = "Reductions")]
     choice: Choice,
@@ -113,22 +116,19 @@ struct Choice {
     /// Stop after this many rounds [default: when a round gains nothing]
     #[arg(long, value_name = "N")]
     max_pass_iterations: Option<usize>,
-    /// Stop if a reduction makes invalid IR, which is otherwise dropped untested
-    #[arg(long)]
-    abort_on_invalid_reduction: bool,
 }
 
 /// Options of llvm-reduce that tune what is done differently here, or concern MIR.
 #[derive(clap::Args)]
 struct Idle {
     #[arg(long, hide = true)]
+    abort_on_invalid_reduction: bool,
+    #[arg(long, hide = true)]
     aggressive_named_md_reduction: bool,
     #[arg(long, hide = true)]
     color: bool,
     #[arg(long, hide = true)]
     mtriple: Option<String>,
-    #[arg(long, hide = true)]
-    preserve_debug_environment: bool,
     #[arg(long, hide = true)]
     print_invalid_reduction_machine_verifier_errors: bool,
     #[arg(long, hide = true)]
@@ -195,7 +195,6 @@ impl Arguments {
             reductions,
             rounds: self.choice.max_pass_iterations.unwrap_or(usize::MAX),
             jobs: self.jobs.or(cores).map_or(1, NonZero::get),
-            stop_at_invalid: self.choice.abort_on_invalid_reduction,
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::{
     reductions::{Reduction, Subject},
     search::{Choice, Search},
 };
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use std::{collections::VecDeque, time::Duration};
 
@@ -26,7 +26,6 @@ pub struct Settings {
     pub reductions: Vec<&'static Reduction>,
     pub rounds: usize,
     pub jobs: usize,
-    pub stop_at_invalid: bool,
 }
 
 /// How far a reduction has come. One worker hands it on to the next.
@@ -168,7 +167,7 @@ impl<'a> Engine<'a> {
         }
     }
 
-    /// In the child. An error means that the edit left invalid IR.
+    /// In the child. An error refuses the candidate.
     fn try_out(&self, stage: &Stage, choice: &Choice) -> Result<bool> {
         // Some edits run LLVM's passes, which may be what hangs.
         self.oracle.limits(self.size, Care::Full).impose()?;
@@ -184,25 +183,15 @@ impl<'a> Engine<'a> {
         }
         self.oracle.limits(size, self.care).impose()?;
         let pipeline = self.subject.pipeline.borrow().to_string();
-        Ok(self.oracle.test(module, &pipeline, self.care).unwrap_or(false))
+        self.oracle.test(module, &pipeline, self.care)
     }
 
     /// Notes the verdicts that have come in, and says whether there were any.
     fn collect(&mut self) -> Result<bool> {
         let mut any = false;
-        for index in 0..self.attempts.len() {
-            let attempt = &mut self.attempts[index];
-            let Some(ending) =
-                attempt.accepted.map_or_else(|| attempt.child.poll(), |_| Ok(None))?
-            else {
-                continue;
-            };
-            attempt.accepted = Some(self.oracle.accepts(&ending));
-            any = true;
-            if let Some(Err(complaint)) = ending.reply {
-                let name = self.reduction(self.attempts[index].step).name;
-                ensure!(!self.settings.stop_at_invalid, "'{name}' made invalid IR: {complaint}");
-            }
+        for attempt in self.attempts.iter_mut().filter(|attempt| attempt.accepted.is_none()) {
+            attempt.accepted = attempt.child.poll()?.map(|ending| self.oracle.accepts(&ending));
+            any |= attempt.accepted.is_some();
         }
         Ok(any)
     }

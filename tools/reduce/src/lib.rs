@@ -27,7 +27,7 @@ use clap::CommandFactory;
 use cli::Arguments;
 use driver::Driver;
 use input::Input;
-use ir::{Format, Module};
+use ir::Module;
 use opt_arguments::OptArguments;
 use oracle::{Case, Crash, Miscompile, NotInteresting, Oracle, Script};
 use output::Output;
@@ -152,13 +152,11 @@ fn start(
     let memory = arguments.memory_limit.map(|mebibytes| u64::from(mebibytes.get()) << 20);
     let mut limits = Limits { time: arguments.timeout, processor_time: None, memory };
     if let Some(test) = &arguments.test {
-        let as_bitcode = input.is_bitcode || arguments.write_tmp_files_as_bitcode;
-        let format = if as_bitcode { Format::Bitcode } else { Format::Text };
-        let script =
-            Script::new((test, &arguments.test_arg), format, limits, arguments.verbose, scratch)?;
+        let script = Script::new(test, arguments, input, limits, scratch)?;
         let case = script.start(input)?;
         return Ok((Box::new(script), case));
     }
+    opt::register_targets();
     limits.time.get_or_insert(DEFAULT_TIMEOUT);
     limits.memory.get_or_insert(Limits::physical_memory() / 2);
     let opt_arguments = OptArguments::new(opt_arguments);

@@ -3,7 +3,7 @@
 use crate::{
     input::Input,
     ir::{Format, Module, Value},
-    opt::Run,
+    opt::{self, Run},
     opt_arguments::OptArguments,
     oracle::{Case, Oracle},
     pipeline::Pipeline,
@@ -40,7 +40,7 @@ impl Snapshot {
         function: Option<Value>,
     ) -> Result<Self> {
         fs::write(Self::file(input), module.write(Format::Bitcode))?;
-        Ok(Self { pass: String::from_utf8_lossy(pass).into(), function: function.map(Value::name) })
+        Ok(Self { pass: opt::pass_name(pass), function: function.map(Value::name) })
     }
 
     /// The module before the first of `passes` passes after which it `is_bad`.

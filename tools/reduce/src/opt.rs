@@ -5,13 +5,16 @@ use crate::{
     process::{self, Child, Limits},
 };
 use anyhow::{Result, anyhow, ensure};
-use llvm_sys::prelude::{LLVMModuleRef, LLVMValueRef};
-use passlink::bytes::Bytes;
+use llvm_sys::{
+    prelude::{LLVMModuleRef, LLVMValueRef},
+    target::{LLVM_InitializeAllTargetInfos, LLVM_InitializeAllTargets},
+};
+use passlink::bytes::{Buffer, BufferRef, Bytes};
 use std::{cell::Cell, ffi::OsString, io, os::fd::AsFd, path::Path};
 
 /// Gets the module and the pipeline that `opt` was about to run. It ends the process.
 pub type Work<'a> = &'a mut dyn FnMut(Module, &str);
-/// Gets each pass before it runs, with its function if it has one.
+/// Gets each pass's class before it runs, with its function if it has one.
 pub type Observer<'a> = &'a mut dyn FnMut(&[u8], Option<Value>);
 
 thread_local! {
@@ -30,6 +33,7 @@ struct RawRun<'a> {
 
 unsafe extern "C" {
     fn passlink_reduce_run(module: LLVMModuleRef, run: &RawRun) -> bool;
+    fn passlink_reduce_pass_name(class: Bytes, name: BufferRef);
     fn passlink_reduce_prepare_target(function: LLVMValueRef);
 }
 
@@ -111,6 +115,23 @@ pub fn trace(pass: &[u8]) {
     mailbox.passes.update(|count| count + 1);
     mailbox.pass.set(pass);
     process::restart_stderr();
+}
+
+/// For an observer: a pass's name in pipelines. Making LLVM's table of them would take a large
+/// share of a candidate's time, so passes go by their class until then.
+pub fn pass_name(class: &[u8]) -> String {
+    // SAFETY: an observer runs while the run's instrumentation is alive.
+    let name = Buffer::text(|name| unsafe { passlink_reduce_pass_name(Bytes::new(class), name) });
+    if name.is_empty() { String::from_utf8_lossy(class).into() } else { name }
+}
+
+/// Does once what each start of `opt` would do for itself.
+pub fn register_targets() {
+    // SAFETY: they take no pointer, and may be called again.
+    unsafe {
+        LLVM_InitializeAllTargetInfos();
+        LLVM_InitializeAllTargets();
+    }
 }
 
 /// Does once what each candidate would do for itself.

@@ -5,6 +5,7 @@ mod edit;
 mod lto;
 mod opt;
 mod plugins;
+mod reduce;
 mod row;
 
 pub use row::Row;
@@ -23,6 +24,11 @@ const GROUPS: &[(&str, Group)] = &[
     ("edit", edit::rows),       // from editing a pass to running it
     ("api", api::rows),         // a pass in Rust, an idle pass, verification
     ("plugins", plugins::rows), // the cost of call-count and watermark
+    ("opt", opt::rows),       // opt on a tiny and a large module
+    ("lto", lto::rows),       // links of Lua
+    ("edit", edit::rows),     // from editing a pass to running it
+    ("api", api::rows),       // a pass in Rust, an idle pass, verification
+    ("reduce", reduce::rows), // planted faults, for about five minutes
 ];
 
 #[derive(Args)]
@@ -43,6 +49,8 @@ pub struct Bench<'a> {
     pub workspace: &'a Workspace,
     /// An empty folder that lasts until the group's rows have run.
     pub scratch: &'a Path,
+    /// Whether the row of this name is to be timed.
+    pub wants: &'a dyn Fn(&str) -> bool,
 }
 
 impl Bench<'_> {
@@ -66,8 +74,9 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<()> {
     for (name, group) in GROUPS {
         if options.group.as_ref().is_none_or(|only| only == name) {
             let scratch = tempfile::tempdir()?;
-            let mut rows = group(&Bench { workspace, scratch: scratch.path() })?;
-            rows.retain(|row| !options.prepare && row.name.contains(&options.rows));
+            let wants = &|name: &str| !options.prepare && name.contains(&options.rows);
+            let mut rows = group(&Bench { workspace, scratch: scratch.path(), wants })?;
+            rows.retain(|row| wants(&row.name));
             rows.into_iter().try_for_each(Row::measure)?;
         }
     }

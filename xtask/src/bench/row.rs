@@ -128,7 +128,7 @@ fn sample(command: &mut Command, part: Option<Part>) -> Result<Sample> {
     Ok(Sample { seconds, peak_bytes: usage.rusage.maxrss as f64 })
 }
 
-fn against(figure: f64, decimals: usize, target: Option<f64>) -> String {
+pub fn against(figure: f64, decimals: usize, target: Option<f64>) -> String {
     match target {
         Some(target) if figure <= target => format!("{figure:.decimals$} ({target:.2} met)"),
         Some(target) => format!("{figure:.decimals$} ({target:.2} MISSED)"),

@@ -50,9 +50,9 @@ impl Crash {
             bail!("{} does not fail with these arguments of opt", input.name.display());
         };
         progress.say(&failure);
-        let write_output = ending.pass.contains("Writer") || ending.pass == "print";
+        let write_output = ending.pass.contains("Writer") || ending.pass == "PrintModulePass";
         let oracle = Self { arguments, limits, failure, first_run, write_output };
-        if oracle.failure.is_invalid_ir() && ending.pass == "verify" {
+        if oracle.failure.is_invalid_ir() && ending.pass == "VerifierPass" {
             let bisection = (&oracle as &dyn Oracle).with_file(&input.copy, |module| {
                 let is_invalid = || module.verify().is_err();
                 Snapshot::bisect(

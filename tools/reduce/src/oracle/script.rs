@@ -2,6 +2,7 @@
 
 use super::{Care, Case, Oracle};
 use crate::{
+    cli::Arguments,
     input::Input,
     ir::{Format, Module, Size},
     process::{self, Limits},
@@ -18,6 +19,9 @@ use std::{
     process::{Command, Stdio},
 };
 
+const QUICK_CRASHES: &[(&str, &str)] =
+    &[("LLVM_DISABLE_CRASH_REPORT", "1"), ("LLVM_DISABLE_SYMBOLIZATION", "1")];
+
 /// The script refuses this input.
 #[derive(Debug)]
 pub struct NotInteresting(PathBuf);
@@ -31,6 +35,7 @@ impl fmt::Display for NotInteresting {
 pub struct Script {
     program: PathBuf,
     arguments: Vec<OsString>,
+    environment: &'static [(&'static str, &'static str)],
     format: Format,
     limits: Limits,
     /// Where its output goes, if anywhere.
@@ -44,19 +49,28 @@ pub struct Script {
 
 impl Script {
     pub fn new(
-        (program, arguments): (&Path, &[OsString]),
-        format: Format,
+        program: &Path,
+        options: &Arguments,
+        input: &Input,
         limits: Limits,
-        verbose: bool,
         scratch: &Path,
     ) -> Result<Self> {
         let (folder, refusals) = (scratch.join("test"), scratch.join("refused"));
         [&folder, &refusals].into_iter().try_for_each(fs::create_dir)?;
-        let log = verbose.then(|| io::stderr().as_fd().try_clone_to_owned()).transpose()?;
+        let log = options.verbose.then(|| io::stderr().as_fd().try_clone_to_owned()).transpose()?;
         // A bare name is a file in this folder, as it is to llvm-reduce, or else one on the PATH.
         let program = if program.exists() { Path::new(".").join(program) } else { program.into() };
-        let (arguments, log) = (arguments.into(), log.map(File::from));
-        Ok(Self { program, arguments, format, limits, log, folder, refusals })
+        let as_bitcode = input.is_bitcode || options.write_tmp_files_as_bitcode;
+        Ok(Self {
+            program,
+            arguments: options.test_arg.clone(),
+            environment: if options.preserve_debug_environment { &[] } else { QUICK_CRASHES },
+            format: if as_bitcode { Format::Bitcode } else { Format::Text },
+            limits,
+            log: log.map(File::from),
+            folder,
+            refusals,
+        })
     }
 
     /// Checks that the input is interesting.
@@ -93,6 +107,7 @@ impl Script {
         process::lead_group()?;
         let mut command = Command::new(&self.program);
         command.args(&self.arguments).arg(&file).env("TMPDIR", &self.folder);
+        command.envs(self.environment.iter().copied());
         let status = command.stdout(log()?).stderr(log()?).status();
         // The script may have removed it.
         let _ = fs::remove_file(file);

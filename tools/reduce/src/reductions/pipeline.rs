@@ -13,9 +13,11 @@ pub fn passes(subject: &Subject) -> Plan {
 /// Removes the adaptors and parameters that can go without saying.
 pub fn syntax(subject: &Subject) -> Plan {
     let pipeline = subject.pipeline.borrow();
-    let mut parameterized = pipeline.passes();
-    parameterized.retain(|&pass| pipeline.has_parameters(pass));
-    plan(subject, pipeline.adaptors(), parameterized)
+    // Single sites are tried from the last to the first, and an adaptor must go before those in it.
+    let adaptors: Vec<_> = pipeline.adaptors().into_iter().rev().collect();
+    let mut parameterized = [pipeline.passes(), adaptors.clone()].concat();
+    parameterized.retain(|&element| pipeline.has_parameters(element));
+    plan(subject, adaptors, parameterized)
 }
 
 fn plan(subject: &Subject, to_take_out: Vec<usize>, to_strip: Vec<usize>) -> Plan {
