@@ -79,7 +79,7 @@ impl Case {
         };
         Ok(match self.fault {
             "segfault" => fails_with(139, ""),
-"overflow" => fails_with(134, "overflowed its stack"),
+            "overflow" => fails_with(134, "overflowed its stack"),
             "abort" => fails_with(134, ""),
             "corrupt" => fails_with(134, "appending linkage"),
             "invalid" => fails_with(1, "left invalid IR"),
