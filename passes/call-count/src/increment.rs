@@ -13,9 +13,10 @@ const ALONE: &str = "__call_count_alone";
 
 /// The lock prefix doubles the run time of a program that makes many calls, so a process with one
 /// thread goes without. IR cannot ask for one unlocked instruction, which no signal can divide.
-const X86_64: &str = "movq ($1), %r11\ncmpb $$0, ($1,%r11)\nje 1f\n\
-    incq ($0)\njmp 2f\n1: lock incq ($0)\n2:";
-const X86_64_OPERANDS: &str = "r,r,~{r11},~{flags},~{memory}";
+const X86_64: &str = "movq ($2), $0\ncmpb $$0, ($2,$0)\nje 1f\n\
+    incq ($1)\njmp 2f\n1: lock incq ($1)\n2:";
+/// A scratch register, the counter and the runtime's variable.
+const X86_64_OPERANDS: &str = "=&r,r,r,~{flags},~{memory}";
 
 pub struct Increment<'ir> {
     alone: PointerValue<'ir>,
@@ -35,7 +36,7 @@ impl<'ir> Increment<'ir> {
         let triple = module.get_triple().as_str().to_string_lossy().into_owned();
         let assembly = (triple.starts_with("x86_64-") && !triple.ends_with("x32")).then(|| {
             let pointer = context.ptr_type(Default::default()).into();
-            let signature = context.void_type().fn_type(&[pointer, pointer], false);
+            let signature = context.i64_type().fn_type(&[pointer, pointer], false);
             let (code, operands) = (X86_64.into(), X86_64_OPERANDS.into());
             let code =
                 context.create_inline_asm(signature, code, operands, true, false, None, false);
