@@ -1,30 +1,40 @@
-//! Links Lua with a built-in pass, and runs it.
+//! Builds Lua with built-in passes, runs it, and shows which functions it called most.
 
 use crate::{cargo, setup, workspace::Workspace};
 use anyhow::{Result, ensure};
+use fs_err as fs;
 use passlink_corpus::{LUA, Run};
+use std::process::Command;
 
 pub fn run(workspace: &Workspace) -> Result<()> {
     setup::for_building()?;
     let folder = workspace.target.join("demo");
 
-    println!("== Building lto with the plugin bye");
-    cargo::install(cargo::build_tools(workspace, &["bye"]).arg("--bin=lto"), &folder)?;
+    println!("== Building passcc and lto with the plugins bye and call-count");
+    let mut build = cargo::build_tools(workspace, &["bye", "call-count"]);
+    cargo::install(build.args(["--bin=passcc", "--bin=lto"]), &folder)?;
 
-    println!("\n== Compiling Lua with stock clang -O2 -flto");
-    let objects = LUA.objects(&["-O2", "-flto"])?;
+    println!("\n== Compiling Lua with passcc -O2 -flto");
+    let passcc = folder.join("passcc");
+    let objects = LUA.compile(&passcc, &["-O2", "-flto"], &folder)?;
 
-    println!("\n== Linking {} objects with lto -mllvm -wave-goodbye", objects.len());
-    let lua = folder.join("lua");
-    let link =
-        LUA.link(&folder.join("lto"), &objects, &lua)?.arg("-Wl,-mllvm,-wave-goodbye").capture()?;
-    let stderr = String::from_utf8_lossy(&link.stderr);
-    let waves: Vec<&str> = stderr.lines().filter(|line| line.starts_with("Bye: ")).collect();
-    ensure!(!waves.is_empty(), "bye did not wave:\n{stderr}");
-    waves.iter().take(5).for_each(|wave| println!("{wave}"));
-    println!("... {} in all", waves.len());
+    println!("\n== Linking {} objects through lto, with -mllvm -wave-goodbye", objects.len());
+    let (lua, mut link) = (folder.join("lua"), Command::new(passcc));
+    link.args(["-flto", "-mllvm", "-wave-goodbye"]).args(objects).args(["-lm", "-o"]).arg(&lua);
+    let waves = String::from_utf8(link.capture()?.stderr)?;
+    ensure!(waves.starts_with("Bye: "), "bye did not wave:\n{waves}");
+    print_first(5, &waves);
 
-    let mut script = LUA.workload(&lua);
+    let (mut script, counts) = (LUA.workload(&lua), folder.join("counts.txt"));
     println!("\n== Running {}", script.line());
-    script.run()
+    script.env("PASSLINK_CALL_COUNTS", &counts).run()?;
+
+    println!("\n== Its calls, from {}", counts.display());
+    print_first(10, &fs::read_to_string(counts)?);
+    Ok(())
+}
+
+fn print_first(count: usize, text: &str) {
+    text.lines().take(count).for_each(|line| println!("{line}"));
+    println!("... {} in all", text.lines().count());
 }

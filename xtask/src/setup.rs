@@ -23,6 +23,8 @@ const BUILD: &[&str] = &["ccache", "g++", "libxml2-dev", "libzstd-dev", "zlib1g-
 /// What the tests, the lints and the benchmarks run.
 const TEST: &[&str] = &[
     "clang-format-22", // .ci/run
+    "cmake",
+    "llvm-14", // a host that the loadable plugin must refuse
     "make",
     "python3", // lit
 ];

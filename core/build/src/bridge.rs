@@ -47,7 +47,7 @@ impl Bridge {
 
     /// For a shared library that uses the LLVM of the program that loads it.
     pub fn loadable(self) {
-        cargo::run(|llvm| self.compile(llvm).map(|needs| needs.link_cpp_library()));
+        cargo::run(|llvm| self.compile(llvm)?.link_loadable(llvm));
     }
 
     fn compile(self, llvm: &Llvm) -> Result<Needs> {

@@ -44,7 +44,17 @@ impl Needs {
         Ok(())
     }
 
-    pub fn link_cpp_library(&self) {
+    /// Naming the host's own LLVM library loads nothing more. In a host of another version it lets
+    /// the plugin load far enough to refuse, where an old opt would go on without the plugin.
+    pub fn link_loadable(&self, llvm: &Llvm) -> Result<()> {
+        if llvm.ask(&["--shared-mode"])? == ["shared"] {
+            self.add(llvm.ask(&["--link-shared", "--ldflags", "--libs"])?);
+        }
+        self.link_cpp_library();
+        Ok(())
+    }
+
+    fn link_cpp_library(&self) {
         self.add(["-lstdc++"]);
     }
 

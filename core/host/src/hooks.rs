@@ -6,7 +6,7 @@ use passlink::{inkwell::module::Module, internal::CppEntry};
 use passlink_schedule::{
     codegen,
     frame::{self, DefaultPipeline},
-    options, registry, selection,
+    options, registry,
     sink::Sink,
 };
 use std::{
@@ -39,12 +39,10 @@ extern "C" fn passlink_pre_codegen(
             output: *mut c_void,
         ) -> bool;
     }
-    let enabled = registry::plugins().filter(|plugin| selection::is_enabled(plugin));
     // SAFETY: the code generator owns all three, and waits for this call to return.
     unsafe {
         or_exit(codegen::prepare(&ManuallyDrop::new(Module::new(module)), target));
-        let mut entries = enabled.filter_map(|plugin| plugin.cpp);
-        entries.any(|entry| passlink_cpp_pre_codegen(entry, module, output))
+        codegen::cpp_plugins().any(|entry| passlink_cpp_pre_codegen(entry, module, output))
     }
 }
 

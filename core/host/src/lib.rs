@@ -6,19 +6,13 @@ mod hooks;
 pub mod opt;
 
 pub use arguments::{Argv, expand_response_files};
-pub use passlink_schedule::failure::or_exit;
+pub use passlink_schedule::{failure::or_exit, listing::plugin_list};
 
 // It replaces malloc, for LLVM too.
 use libmimalloc_sys as _;
-use passlink::{bytes::Bytes, option};
-use passlink_schedule::registry;
-use std::{
-    ffi::OsString,
-    io::{self, Write},
-    process,
-};
-
-option! { LIST: bool = false, "list-plugins", "List the plugins that are linked in, and exit" }
+use passlink::bytes::Bytes;
+use passlink_schedule::{listing, registry};
+use std::ffi::OsString;
 
 unsafe extern "C" {
     safe fn passlink_extend_version(text: Bytes<'static>);
@@ -29,19 +23,8 @@ pub fn start(args: &[OsString]) {
     // SAFETY: no other thread runs yet. Rust ignores this signal; LLVM's tools expect to get it.
     unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
     or_exit(passlink_schedule::start(None));
-    if LIST.get() || args.iter().any(|arg| arg == "--list-plugins" || arg == "-list-plugins") {
-        or_exit(io::stdout().write_all(plugin_list().as_bytes()).map_err(Into::into));
-        process::exit(0);
-    }
+    or_exit(listing::answer(args));
     passlink_extend_version(Bytes::new(version().leak()));
-}
-
-/// What `--list-plugins` prints.
-pub fn plugin_list() -> String {
-    let lines = registry::alphabetical().into_iter().map(|plugin| {
-        format!("{:<16} {}", plugin.name, plugin.origin.description).trim_end().to_owned() + "\n"
-    });
-    lines.collect()
 }
 
 /// The line that each tool adds to its `--version`.

@@ -74,7 +74,7 @@ extern "C" fn passlink_at_point(plugin: Plugin, firing: Firing, sink: Sink) {
 }
 
 /// From the two numbers of LLVM's `OptimizationLevel`.
-pub(crate) fn level(speed: u8, size: u8) -> Level {
+pub fn level(speed: u8, size: u8) -> Level {
     match (speed, size) {
         (0, _) => Level::O0,
         (1, _) => Level::O1,

@@ -1,13 +1,20 @@
 //! What happens to a module between its last pipeline and the code generator.
 
 use crate::{
-    builder, frame, marks, runtime,
+    builder, frame, marks, registry, runtime,
     selection::{self, Place},
     sink::adapted,
 };
 use anyhow::Result;
-use passlink::{Point, Unit, inkwell::module::Module};
+use passlink::{Point, Unit, inkwell::module::Module, internal::CppEntry};
 use std::ffi::c_void;
+
+/// The C++ plugins whose own pre-codegen callback is to run after [`prepare`].
+pub fn cpp_plugins() -> impl Iterator<Item = CppEntry> {
+    registry::plugins()
+        .filter(|plugin| selection::is_enabled(plugin))
+        .filter_map(|plugin| plugin.cpp)
+}
 
 /// Runs the passes that are placed at [`Point::PreCodeGen`].
 ///

@@ -98,6 +98,16 @@ pub fn linking<T>(link: Link, backend: impl FnOnce() -> T) -> T {
     result
 }
 
+/// For a stock host, whose extension points are all that tells which pipeline it is building.
+pub fn assume(pipeline: Link) {
+    BUILDING.with_borrow_mut(|building| building.link = Some(pipeline));
+}
+
+/// Whether it is the host that is parsing a pipeline, and not a placement of ours.
+pub fn is_outermost() -> bool {
+    BUILDING.with_borrow(|building| building.depth == 0)
+}
+
 /// Builds something that is part of a larger pipeline, and so gets no frame.
 pub fn nested<T>(build: impl FnOnce() -> T) -> T {
     BUILDING.with_borrow_mut(|building| building.depth += 1);
@@ -190,7 +200,7 @@ fn add_always(after: Sink) -> Result<()> {
 }
 
 /// Adds the runtimes of the plugins that have a pass in the pipeline, or all that a link lacks.
-fn add_runtimes(sink: Sink) -> Result<()> {
+pub fn add_runtimes(sink: Sink) -> Result<()> {
     let added = BUILDING.with_borrow(|building| building.added.clone());
     let is_added = |name| {
         runtimes() == Supply::Always || added.iter().any(|(entry, _)| entry.plugin.name == name)

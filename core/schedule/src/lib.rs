@@ -11,6 +11,7 @@ mod ffi;
 pub mod frame;
 mod helpers;
 mod instance;
+pub mod listing;
 pub mod marks;
 pub mod options;
 mod order;
@@ -27,7 +28,7 @@ pub mod sink;
 pub mod stages;
 mod suggest;
 
-pub use builder::run_pipeline;
+pub use builder::{level, run_pipeline};
 
 use anyhow::Result;
 use std::path::PathBuf;

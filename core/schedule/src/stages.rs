@@ -104,7 +104,7 @@ impl fmt::Display for Step {
     }
 }
 
-fn is_due(entry: PluginPass, module: &Module) -> bool {
+pub fn is_due(entry: PluginPass, module: &Module) -> bool {
     let mark = Ran::new(entry.pass.name);
     let is_done = |function| mark.is_on(function) || marks::is_runtime(function);
     selection::is_active(entry.plugin)
@@ -123,6 +123,11 @@ pub fn open(sink: Sink, phase: Phase) -> Result<()> {
         Step::Begin.add_to(sink)?;
     }
     add_stage(sink, Stage::Early)?;
+    defer(sink, phase)
+}
+
+/// Adds what a pipeline leaves for the link, if one follows.
+pub fn defer(sink: Sink, phase: Phase) -> Result<()> {
     // With no plugin at work the bitcode stays the stock compiler's, byte for byte.
     if is_pre_link(phase) && selection::active_plugins().next().is_some() {
         Step::Defer.add_to(sink)?;

@@ -1,6 +1,7 @@
 //! Compares a release build with what a user would pick instead.
 
 mod api;
+mod cc;
 mod edit;
 mod lto;
 mod opt;
@@ -21,6 +22,7 @@ type Group = fn(&Bench) -> Result<Vec<Row>>;
 const GROUPS: &[(&str, Group)] = &[
     ("opt", opt::rows),         // opt on a tiny and a large module
     ("lto", lto::rows),         // links of Lua
+    ("cc", cc::rows),           // passcc on a tiny and a large file
     ("edit", edit::rows),       // from editing a pass to running it
     ("api", api::rows),         // a pass in Rust, an idle pass, verification
     ("plugins", plugins::rows), // the cost of call-count and watermark

@@ -33,6 +33,15 @@ pub const TOOLS: &[Tool] = &[
         ],
     },
     Tool {
+        name: "loadable",
+        file: "libpasslink_plugin.so",
+        list: r#"opt -load-pass-plugin="$TOOL" --list-plugins"#,
+        probes: &[
+            r#"opt -load-pass-plugin="$TOOL" -O3 -disable-output probe.bc"#,
+            r#"clang -O3 -flto -fuse-ld=lld -Xlinker --load-pass-plugin="$TOOL" full.o"#,
+        ],
+    },
+    Tool {
         name: "lto",
         file: "lto",
         list: LIST,

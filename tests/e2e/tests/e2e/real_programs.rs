@@ -1,0 +1,45 @@
+//! Lua, SQLite and zstd, with `passcc` as the compiler and no other change.
+
+use crate::harness::{same_bytes, tool, tool_path};
+use anyhow::Result;
+use passlink_corpus::{LUA, Program, Run, SQLITE, ZSTD};
+use std::iter;
+
+#[test]
+fn lua() -> Result<()> {
+    build(&LUA, &["-O1", "-flto=thin"], "luaV_execute")
+}
+
+#[test]
+fn sqlite() -> Result<()> {
+    build(&SQLITE, &["-O0"], "sqlite3VdbeExec")
+}
+
+#[test]
+fn zstd() -> Result<()> {
+    build(&ZSTD, &["-O0", "-DZSTD_NO_INLINE"], "ZSTD_decompress")
+}
+
+/// Every plugin is on. The results are those of a plain build, and `function` is in the profile.
+fn build(program: &Program, flags: &[&str], function: &str) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let objects = program.compile(&tool_path("passcc")?, flags, scratch.path())?;
+    let executable = scratch.path().join(program.name);
+    tool("passcc")?.args(flags).args(objects).args(["-lm", "-o"]).arg(&executable).capture()?;
+    let profile = program.check(&executable)?;
+    assert_eq!(profile.lines().filter(|line| *line == "1\tmain").count(), 1, "{profile}");
+    assert!(profile.contains(&format!("\t{function}\n")), "{profile}");
+    Ok(())
+}
+
+#[test]
+fn with_no_plugin_acting_the_objects_are_clangs() -> Result<()> {
+    for flags in [&["-O2", "-flto"][..], &["-O0", "-g"]] {
+        let scratch = tempfile::tempdir()?;
+        let idle = [flags, &["-mllvm", "-passlink-only=bye,opcode-count,polly"]].concat();
+        let ours = LUA.compile(&tool_path("passcc")?, &idle, scratch.path())?;
+        iter::zip(ours, LUA.objects(flags)?)
+            .try_for_each(|(ours, stock)| same_bytes(&ours, &stock))?;
+    }
+    Ok(())
+}

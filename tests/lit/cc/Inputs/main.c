@@ -1,0 +1,6 @@
+void work(void);
+
+int main(void) {
+  work();
+  work();
+}

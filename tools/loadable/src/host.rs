@@ -1,0 +1,102 @@
+//! What can be told about the program that has loaded the plugin.
+
+use anyhow::{Result, ensure};
+use passlink_schedule::options::words;
+use std::{
+    env,
+    ffi::{CStr, OsStr, OsString, c_uint, c_void},
+    fs, mem,
+    os::unix::ffi::OsStrExt,
+    path::{Path, PathBuf},
+    ptr,
+    sync::LazyLock,
+};
+
+const BUILT_FOR: &str = env!("PASSLINK_LLVM_VERSION");
+
+/// The plugin's own file.
+pub fn library() -> Result<PathBuf> {
+    // SAFETY: all zeros are a valid `Dl_info`. The loader owns the name while this code is loaded.
+    unsafe {
+        let mut info: libc::Dl_info = mem::zeroed();
+        ensure!(libc::dladdr(library as *const c_void, &mut info) != 0, "the plugin has no file");
+        Ok(OsStr::from_bytes(CStr::from_ptr(info.dli_fname).to_bytes()).into())
+    }
+}
+
+/// The host's function, never that of a library that came with the plugin.
+fn function(name: &CStr) -> *mut c_void {
+    // SAFETY: both calls only look something up, and the program is never unloaded.
+    unsafe { libc::dlsym(libc::dlopen(ptr::null(), libc::RTLD_LAZY), name.as_ptr()) }
+}
+
+/// The version of the first LLVM in the process, which is the host's.
+fn version() -> Option<String> {
+    let file = |address: *mut c_void| {
+        // SAFETY: all zeros are a valid `Dl_info`, and the loader only fills it in.
+        unsafe {
+            let mut info: libc::Dl_info = mem::zeroed();
+            libc::dladdr(address, &mut info);
+            info.dli_fbase
+        }
+    };
+    // An LLVM before 16 has only the second, and the first would then be our library's.
+    let (ask, oldest) = (function(c"LLVMGetVersion"), function(c"LLVMContextCreate"));
+    (!ask.is_null() && file(ask) == file(oldest)).then(|| {
+        type Ask = extern "C" fn(&mut c_uint, &mut c_uint, &mut c_uint);
+        let [mut major, mut minor, mut patch] = [0; 3];
+        // SAFETY: this is the function's type in every LLVM that has it.
+        unsafe { mem::transmute::<*mut c_void, Ask>(ask)(&mut major, &mut minor, &mut patch) };
+        format!("{major}.{minor}.{patch}")
+    })
+}
+
+/// Refuses a host in which the plugin would corrupt memory or run each pass twice.
+pub fn check(library: &Path) -> Result<()> {
+    let (library, version) = (library.display(), version());
+    ensure!(
+        version.as_deref() == Some(BUILT_FOR),
+        "{library} is built for LLVM {BUILT_FOR}, but this program has {}",
+        version.map_or("an LLVM before 16".into(), |version| format!("LLVM {version}"))
+    );
+    ensure!(
+        function(c"passlink_pipeline_begin").is_null(),
+        "{library} is for stock LLVM tools; this one has its plugins built in"
+    );
+    Ok(())
+}
+
+pub fn name() -> String {
+    let program = env::current_exe().unwrap_or_default();
+    program.file_name().unwrap_or_default().to_string_lossy().into()
+}
+
+/// With the words of response files.
+pub fn arguments() -> &'static [OsString] {
+    static ARGUMENTS: LazyLock<Vec<OsString>> = LazyLock::new(|| {
+        let in_file = |word: &OsStr| {
+            let file = OsStr::from_bytes(word.as_bytes().strip_prefix(b"@")?);
+            words::split(&fs::read(file).ok()?).ok()
+        };
+        env::args_os().flat_map(|word| in_file(&word).unwrap_or(vec![word])).collect()
+    });
+    &ARGUMENTS
+}
+
+/// Whether an argument starts with `option`, after one dash or two.
+fn is_given(option: &str) -> bool {
+    let names = arguments().iter().map(|word| word.to_string_lossy());
+    names
+        .filter(|word| word.starts_with('-'))
+        .any(|word| word.trim_start_matches('-').starts_with(option))
+}
+
+/// Whether each pipeline of this run is the last that its module gets.
+pub fn is_linking() -> bool {
+    ["lld", "ld.lld", "llvm-lto2"].iter().any(|linker| name().starts_with(linker))
+        || is_given("fthinlto-index=")
+}
+
+pub fn has_cache() -> bool {
+    is_given("thinlto-cache-dir") || is_given("plugin-opt=cache-dir") || is_given("cache-dir")
+}
