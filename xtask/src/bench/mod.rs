@@ -26,10 +26,6 @@ const GROUPS: &[(&str, Group)] = &[
     ("edit", edit::rows),       // from editing a pass to running it
     ("api", api::rows),         // a pass in Rust, an idle pass, verification
     ("plugins", plugins::rows), // the cost of call-count and watermark
-    ("opt", opt::rows),         // opt on a tiny and a large module
-    ("lto", lto::rows),         // links of Lua
-    ("edit", edit::rows),       // from editing a pass to running it
-    ("api", api::rows),         // a pass in Rust, an idle pass, verification
     ("reduce", reduce::rows),   // planted faults, for about five minutes
 ];
 
