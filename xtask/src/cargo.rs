@@ -2,7 +2,7 @@
 
 use crate::workspace::Workspace;
 use anyhow::{Context, Result, ensure};
-use cargo_metadata::Message;
+use cargo_metadata::{CrateType, Message};
 use fs_err as fs;
 use std::{
     env,
@@ -43,7 +43,7 @@ pub fn artifacts(build: &mut Command) -> Result<Vec<PathBuf>> {
     for message in Message::parse_stream(&output.stdout[..]) {
         if let Message::CompilerArtifact(artifact) = message? {
             files.extend(artifact.executable);
-            if artifact.target.is_cdylib() {
+            if artifact.target.crate_types.contains(&CrateType::CDyLib) {
                 files.extend(
                     artifact.filenames.into_iter().filter(|file| file.extension() == Some("so")),
                 );

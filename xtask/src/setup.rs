@@ -26,7 +26,12 @@ const TEST: &[&str] = &[
     "cmake",
     "llvm-14", // a host that the loadable plugin must refuse
     "make",
+    "mold",
+    "openssh-client",
+    "openssh-server",
+    "parallel",
     "python3", // lit
+    "rsync",   // parallel
 ];
 
 pub fn for_building() -> Result<()> {

@@ -4,12 +4,15 @@ use std::{marker::PhantomData, slice};
 
 /// Bytes that are borrowed for the length of one call.
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Bytes<'a> {
     data: *const u8,
     size: usize,
     lifetime: PhantomData<&'a [u8]>,
 }
+
+// SAFETY: it is a `&[u8]` with a layout that C knows.
+unsafe impl Send for Bytes<'_> {}
 
 impl<'a> Bytes<'a> {
     pub fn new(bytes: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {

@@ -40,11 +40,6 @@ impl Bridge {
         cargo::run(|llvm| Needs { binary, ..self.compile(llvm)? }.link_executable(llvm));
     }
 
-    /// For a shared library that holds LLVM.
-    pub fn shared_library(self) {
-        cargo::run(|llvm| self.compile(llvm)?.link_shared_library(llvm));
-    }
-
     /// For a shared library that uses the LLVM of the program that loads it.
     pub fn loadable(self) {
         cargo::run(|llvm| self.compile(llvm)?.link_loadable(llvm));

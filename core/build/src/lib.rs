@@ -3,6 +3,7 @@
 //! | crate | call |
 //! |---|---|
 //! | your own `opt`, `lto`, `reduce` or `passcc` | [`link_tool`] |
+//! | your own linker plugin | [`link_linker_plugin`] |
 //! | a pass that carries a runtime | [`runtime`] |
 //! | an existing C++ plugin | [`CppPlugin`] |
 //! | passlink's own crates | [`Bridge`] |
@@ -27,6 +28,15 @@ pub fn link_tool() {
         let needs = link::Needs::inherited();
         needs.publish();
         needs.link_executable(llvm)
+    });
+}
+
+/// Links LLVM and passlink's hooks into this package's shared library, a linker plugin.
+pub fn link_linker_plugin() {
+    cargo::run(|llvm| {
+        let needs = link::Needs::inherited();
+        needs.publish();
+        needs.link_shared_library(llvm)
     });
 }
 

@@ -75,6 +75,8 @@ impl Needs {
     }
 
     pub fn link_shared_library(&self, llvm: &Llvm) -> Result<()> {
+        // LLVM cannot be unloaded, and its tables load faster packed.
+        self.add(["-Wl,-Bsymbolic,-z,nodelete,-z,pack-relative-relocs"]);
         self.link_llvm(llvm)?;
         self.add([LLVM_DEPENDENCIES, C_LIBRARIES].concat());
         Ok(())

@@ -8,11 +8,9 @@ pub mod opt;
 pub use arguments::{Argv, expand_response_files};
 pub use passlink_schedule::{failure::or_exit, listing::plugin_list};
 
-// It replaces malloc, for LLVM too.
-use libmimalloc_sys as _;
-use passlink::bytes::Bytes;
+use passlink::{bytes::Bytes, internal::OPTIONS};
 use passlink_schedule::{listing, registry};
-use std::ffi::OsString;
+use std::{ffi::OsString, path::PathBuf};
 
 unsafe extern "C" {
     safe fn passlink_extend_version(text: Bytes<'static>);
@@ -22,9 +20,26 @@ unsafe extern "C" {
 pub fn start(args: &[OsString]) {
     // SAFETY: no other thread runs yet. Rust ignores this signal; LLVM's tools expect to get it.
     unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
-    or_exit(passlink_schedule::start(None));
-    or_exit(listing::answer(args));
+    or_exit(start_in_library(None, args));
+}
+
+/// As [`start`], for a shared library in somebody else's process. `library` is its own path.
+pub fn start_in_library(library: Option<PathBuf>, args: &[OsString]) -> anyhow::Result<()> {
+    passlink_schedule::start(library)?;
+    listing::answer(args)?;
     passlink_extend_version(Bytes::new(version().leak()));
+    Ok(())
+}
+
+/// What the tools that take LLVM's options behind `-mllvm` add to their `--help`.
+pub fn options_help() -> String {
+    let mut options = OPTIONS.to_vec();
+    options.sort_by_key(|option| option.name());
+    let lines = options.iter().map(|option| {
+        let value = option.placeholder().map(|value| format!("=<{value}>")).unwrap_or_default();
+        format!("  -{:<36} {}\n", option.name().to_owned() + &value, option.help())
+    });
+    format!("\nPASSLINK OPTIONS, each after -mllvm:\n{}", lines.collect::<String>())
 }
 
 /// The line that each tool adds to its `--version`.

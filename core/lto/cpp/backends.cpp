@@ -1,4 +1,5 @@
 // Hooks on the run of a link and on each module's backend.
+#include "distributed.h"
 #include "engine.h"
 #include "inputs.h"
 #include "wrap.h"
@@ -57,6 +58,8 @@ PASSLINK_WRAP(Error, RunLink,
               LTO *Link, AddStreamFn Output, FileCache Cache) {
   if (Error Refused = addHeldInputs(*Link))
     return Refused;
+  if (!Link->ThinLTO.ModuleMap.empty())
+    FirstThinModule = Link->ThinLTO.ModuleMap.front().first;
   FirstThinTask = Link->RegularLTO.ParallelCodeGenParallelismLevel;
   return realRunLink(Link, std::move(Output), withPlugins(Link->Conf, std::move(Cache)));
 }

@@ -31,6 +31,7 @@ extern "C" fn passlink_lto_backend(
     if !backend.in_link {
         or_exit(record::adopt(&module, &module.get_name().to_string_lossy()));
     }
+    let ordered = or_exit(crate::distributed::follow_orders(module.get_name().to_bytes()));
     // What is due here either runs now or was turned off by the user.
     registry::passes().for_each(|entry| marks::clear_due(&module, entry.pass.name));
 
@@ -38,11 +39,11 @@ extern "C" fn passlink_lto_backend(
         phase: if backend.thin { Phase::ThinLink } else { Phase::FullLink },
         level: [Level::O0, Level::O1, Level::O2, Level::O3][usize::from(backend.level.min(3))],
         // lld does not fold the comdats of LTO's objects, so one module holds the runtimes for all.
-        runtimes: match (backend.thin && backend.in_link, backend.first) {
+        runtimes: ordered.unwrap_or(match (backend.thin && backend.in_link, backend.first) {
             (false, _) => Supply::IfUsed,
             (true, true) => Supply::Always,
             (true, false) => Supply::Never,
-        },
+        }),
     };
     frame::linking(link, || run(context));
 }

@@ -3,6 +3,8 @@
 
 mod backend;
 mod cache_key;
+pub mod distributed;
+pub mod driver;
 pub mod full;
 mod inputs;
 pub mod native;

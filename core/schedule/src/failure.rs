@@ -68,8 +68,13 @@ impl Failure {
         }
         // With stderr closed the exit status must do.
         let _ = io::stderr().write_all(&message);
-        ffi::passlink_abandon()
+        abandon()
     }
+}
+
+/// Ends the process with status 1, and removes the files that LLVM knows to be unfinished.
+pub fn abandon() -> ! {
+    ffi::passlink_abandon()
 }
 
 /// For callbacks from C++, which have no way to return an error.

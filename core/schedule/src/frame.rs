@@ -202,8 +202,9 @@ fn add_always(after: Sink) -> Result<()> {
 /// Adds the runtimes of the plugins that have a pass in the pipeline, or all that a link lacks.
 pub fn add_runtimes(sink: Sink) -> Result<()> {
     let added = BUILDING.with_borrow(|building| building.added.clone());
-    let is_added = |name| {
-        runtimes() == Supply::Always || added.iter().any(|(entry, _)| entry.plugin.name == name)
+    let is_wanted = |plugin: &registry::Plugin| {
+        (runtimes() == Supply::Always && selection::is_active(plugin))
+            || added.iter().any(|(entry, _)| entry.plugin.name == plugin.name)
     };
-    stages::add_runtimes(sink, registry::plugins().filter(|plugin| is_added(plugin.name)))
+    stages::add_runtimes(sink, registry::plugins().filter(is_wanted))
 }

@@ -30,13 +30,33 @@ mod suggest;
 
 pub use builder::{level, run_pipeline};
 
-use anyhow::Result;
-use std::path::PathBuf;
+use anyhow::{Result, ensure};
+use std::{
+    ffi::{CStr, OsStr, c_void},
+    mem,
+    os::unix::ffi::OsStrExt,
+    path::PathBuf,
+    sync::OnceLock,
+};
+
+/// The shared library that holds this code, if one does.
+static LIBRARY: OnceLock<Option<PathBuf>> = OnceLock::new();
 
 /// Checks the registry, registers its options with LLVM and reads their defaults. `library` is the
 /// shared library that holds this code, if it is not in the executable. Call it once.
 pub fn start(library: Option<PathBuf>) -> Result<()> {
     registry::check()?;
     options::register()?;
+    LIBRARY.get_or_init(|| library.clone());
     options::defaults::read(library)
+}
+
+/// The file of the shared library that holds this code.
+pub fn library() -> Result<PathBuf> {
+    // SAFETY: all zeros are a valid `Dl_info`. The loader owns the name while this code is loaded.
+    unsafe {
+        let mut info: libc::Dl_info = mem::zeroed();
+        ensure!(libc::dladdr(library as *const c_void, &mut info) != 0, "the plugin has no file");
+        Ok(OsStr::from_bytes(CStr::from_ptr(info.dli_fname).to_bytes()).into())
+    }
 }

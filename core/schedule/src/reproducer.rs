@@ -114,11 +114,12 @@ fn rerun(entry: PluginPass, unit: &OsStr) -> Result<Vec<u8>> {
     let saved = folder.path().join(ARGUMENTS);
     ensure!(saved.exists(), "the job did not fail in the same way when run again");
 
+    // Beside a linker that holds our library there may be stock tools of these names.
+    let home = crate::LIBRARY.get().cloned().flatten().unwrap_or(program);
     let beside = |tool: &str| {
-        let path = program.with_file_name(tool);
-        // A linker that holds our plugin may have a stock tool of that name beside it.
-        let is_ours = path.exists() && program.with_file_name("lto").exists();
-        if is_ours { path.into_os_string() } else { tool.into() }
+        let places = [tool, &format!("../bin/{tool}")].map(|name| home.with_file_name(name));
+        let is_ours = |path: &PathBuf| path.exists() && path.with_file_name("lto").exists();
+        places.into_iter().find(is_ours).map_or(tool.into(), PathBuf::into_os_string)
     };
     let mut replay = vec![beside("opt")];
     replay.extend(words::split(&fs::read(saved)?)?);

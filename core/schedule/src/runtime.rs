@@ -39,8 +39,13 @@ fn symbol(plugin: Plugin) -> String {
 pub fn note_definition(symbol: &[u8]) {
     if let Some(name) = symbol.strip_prefix(SYMBOL_PREFIX.as_bytes()) {
         let owners = registry::plugins().filter(|plugin| plugin.name.as_bytes() == name);
-        IN_INPUTS.lock().unwrap().extend(owners.map(|plugin| plugin.name));
+        owners.for_each(note_present);
     }
+}
+
+/// Notes that one of the link's inputs holds the plugin's runtime.
+pub fn note_present(plugin: Plugin) {
+    IN_INPUTS.lock().unwrap().insert(plugin.name);
 }
 
 fn is_in_inputs(plugin: Plugin) -> bool {

@@ -7,10 +7,7 @@ use crate::{
     words::Words,
 };
 use anyhow::Result;
-use passlink::{
-    bytes::Bytes,
-    internal::{OPTIONS, Source},
-};
+use passlink::{bytes::Bytes, internal::Source};
 use passlink_host::or_exit;
 use passlink_schedule::options::{self, Setting};
 use std::{
@@ -49,8 +46,11 @@ pub fn run(arguments: Vec<OsString>) -> c_int {
         fn passlink_cc_drive(drive: Drive) -> c_int;
     }
     let plan = or_exit(Plan::new(arguments));
-    let (name, version, help) =
-        (clang_name(&plan.arguments[0]), passlink_host::version() + "\n", help());
+    let (name, version, help) = (
+        clang_name(&plan.arguments[0]),
+        passlink_host::version() + "\n",
+        passlink_host::options_help(),
+    );
     // SAFETY: this frame owns all that the struct points to, and C++ keeps none of it.
     unsafe {
         passlink_cc_drive(Drive {
@@ -69,16 +69,6 @@ fn clang_name(program: &OsString) -> CString {
     let name = Path::new(program).file_name().unwrap_or_default().to_string_lossy();
     let name = name.replace("passcxx", "clang++").replace("passcc", "clang");
     CString::new(name).expect("an argument holds no NUL")
-}
-
-fn help() -> String {
-    let mut options = OPTIONS.to_vec();
-    options.sort_by_key(|option| option.name());
-    let lines = options.iter().map(|option| {
-        let value = option.placeholder().map(|value| format!("=<{value}>")).unwrap_or_default();
-        format!("  -{:<36} {}\n", option.name().to_owned() + &value, option.help())
-    });
-    format!("\nPASSLINK OPTIONS, each after -mllvm:\n{}", lines.collect::<String>())
 }
 
 impl Plan {

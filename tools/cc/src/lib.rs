@@ -11,6 +11,7 @@ mod tool;
 mod whole_program;
 mod words;
 
+use libmimalloc_sys as _;
 // Its hooks keep the stages' promise under -fthinlto-index.
 use passlink_engine as _;
 use passlink_selection as _;

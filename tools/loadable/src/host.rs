@@ -7,22 +7,12 @@ use std::{
     ffi::{CStr, OsStr, OsString, c_uint, c_void},
     fs, mem,
     os::unix::ffi::OsStrExt,
-    path::{Path, PathBuf},
+    path::Path,
     ptr,
     sync::LazyLock,
 };
 
 const BUILT_FOR: &str = env!("PASSLINK_LLVM_VERSION");
-
-/// The plugin's own file.
-pub fn library() -> Result<PathBuf> {
-    // SAFETY: all zeros are a valid `Dl_info`. The loader owns the name while this code is loaded.
-    unsafe {
-        let mut info: libc::Dl_info = mem::zeroed();
-        ensure!(libc::dladdr(library as *const c_void, &mut info) != 0, "the plugin has no file");
-        Ok(OsStr::from_bytes(CStr::from_ptr(info.dli_fname).to_bytes()).into())
-    }
-}
 
 /// The host's function, never that of a library that came with the plugin.
 fn function(name: &CStr) -> *mut c_void {

@@ -21,7 +21,7 @@ extern "C" fn llvmGetPassPluginInfo() -> CppPluginInfo {
 }
 
 fn start() -> Result<()> {
-    let library = host::library()?;
+    let library = passlink_schedule::library()?;
     host::check(&library)?;
     passlink_schedule::start(Some(library))?;
     listing::answer(host::arguments())?;

@@ -1,13 +1,25 @@
-//! `ld.lld`, with the plugins that are linked in.
+//! `ld.lld` and `llvm-lto2`, with the plugins that are linked in.
 
+mod distribute;
 mod lld;
+mod run;
 
+use libmimalloc_sys as _;
 use passlink_selection as _;
 use std::{env, process::ExitCode};
 
 pub fn main() -> ExitCode {
-    let args: Vec<_> = env::args_os().collect();
+    let mut args: Vec<_> = env::args_os().collect();
     passlink_host::start(&args);
     passlink_schedule::reproducer::enable();
-    lld::run(args)
+    let command = match args.get(1).and_then(|word| word.to_str()) {
+        Some("run") => run::link,
+        Some("dump-symtab") => run::dump_symtab,
+        Some("print-guid") => run::print_guid,
+        Some("distribute") => distribute::main,
+        _ => lld::run(args),
+    };
+    args.remove(1);
+    passlink_host::or_exit(command(&args));
+    ExitCode::SUCCESS
 }

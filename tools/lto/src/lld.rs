@@ -5,8 +5,16 @@ use passlink_engine::native;
 use passlink_host::Argv;
 use std::ffi::{OsString, c_char, c_int};
 
+const COMMANDS: &str = "
+OTHER COMMANDS:
+  lto run FILE... -o OUT    Link bitcode into objects, as llvm-lto2 does
+  lto dump-symtab FILE...   Print the symbols of bitcode files
+  lto print-guid SYMBOL     Print the number that summaries use for a symbol
+  lto distribute JOBFILE    Run a link's ThinLTO backends through GNU parallel
+";
+
 unsafe extern "C" {
-    fn passlink_lld_main(count: c_int, words: *mut *mut c_char) -> !;
+    fn passlink_lld_main(count: c_int, words: *mut *mut c_char, epilogue: Bytes) -> !;
 }
 
 pub fn run(mut args: Vec<OsString>) -> ! {
@@ -18,7 +26,19 @@ pub fn run(mut args: Vec<OsString>) -> ! {
     args.splice(1..1, helpers.map(|symbol| format!("--undefined={symbol}").into()));
     let Argv { count, words } = Argv::new(&args);
     // SAFETY: the words are never freed.
-    unsafe { passlink_lld_main(count, words) }
+    unsafe { passlink_lld_main(count, words, Bytes::new(&epilogue(&args))) }
+}
+
+/// What follows lld's own `--version` and `--help`, whose first lines build systems read.
+fn epilogue(args: &[OsString]) -> String {
+    let asks = |spellings: [&str; 2]| args.iter().any(|arg| spellings.iter().any(|it| arg == it));
+    if asks(["--help", "-help"]) {
+        format!("{COMMANDS}{}", passlink_host::options_help())
+    } else if asks(["--version", "-version"]) {
+        passlink_host::version() + "\n"
+    } else {
+        String::new()
+    }
 }
 
 #[unsafe(no_mangle)]

@@ -1,6 +1,7 @@
 //! LLVM's `opt`, with the plugins that are linked in.
 #![forbid(unsafe_code)]
 
+use libmimalloc_sys as _;
 use passlink_selection as _;
 use std::{env, process::ExitCode};
 

@@ -28,6 +28,7 @@ use cli::Arguments;
 use driver::Driver;
 use input::Input;
 use ir::Module;
+use libmimalloc_sys as _;
 use opt_arguments::OptArguments;
 use oracle::{Case, Crash, Miscompile, NotInteresting, Oracle, Script};
 use output::Output;

@@ -3,6 +3,7 @@
 mod api;
 mod cc;
 mod edit;
+mod linkers;
 mod lto;
 mod opt;
 mod plugins;
@@ -22,6 +23,7 @@ type Group = fn(&Bench) -> Result<Vec<Row>>;
 const GROUPS: &[(&str, Group)] = &[
     ("opt", opt::rows),         // opt on a tiny and a large module
     ("lto", lto::rows),         // links of Lua
+    ("linkers", linkers::rows), // lto run and the linker plugin
     ("cc", cc::rows),           // passcc on a tiny and a large file
     ("edit", edit::rows),       // from editing a pass to running it
     ("api", api::rows),         // a pass in Rust, an idle pass, verification

@@ -6,7 +6,7 @@ use fs_err as fs;
 use passlink_corpus::{SQLITE, stock};
 use std::{path::Path, process::Command};
 
-const TINY: &str = "define i32 @twice(i32 %x) {\n  %y = add i32 %x, %x\n  ret i32 %y\n}\n";
+pub const TINY: &str = "define i32 @twice(i32 %x) {\n  %y = add i32 %x, %x\n  ret i32 %y\n}\n";
 
 pub fn rows(bench: &Bench) -> Result<Vec<Row>> {
     let ours = bench.tools(&["bye", "polly"])?.join("opt");

@@ -24,6 +24,15 @@ pub const TOOLS: &[Tool] = &[
         probes: &[r#""$TOOL" -O3 probe.c"#, r#""$TOOL" -O3 -flto probe.c"#],
     },
     Tool {
+        name: "gold",
+        file: "libpasslink_gold.so",
+        list: r#"ld -plugin "$TOOL" -plugin-opt=--list-plugins"#,
+        probes: &[
+            r#"clang -Wl,-plugin,"$TOOL",-plugin-opt=O3 -fuse-ld=bfd thin.o"#,
+            r#"clang -Wl,-plugin,"$TOOL",-plugin-opt=O3 -fuse-ld=gold full.o"#,
+        ],
+    },
+    Tool {
         name: "opt",
         file: "opt",
         list: LIST,

@@ -1,10 +1,13 @@
 //! Tests that drive the real binaries, one module per subject. Run them with `cargo xtask test e2e`.
 
 mod build_systems;
+mod distributed;
 mod exactly_once;
 mod harness;
+mod lto_run;
 mod missing_llvm;
 mod real_programs;
 mod same_as_stock;
 mod shipped_plugins;
 mod torture;
+mod workers;

@@ -16,6 +16,7 @@ const CPP_COUNTS: &str = "7\thidden\n5\tdescend\n4\tleaf\n2\t_Z6sharedv\n2\t_Z7a
     1\t_Z4failv\n1\t_ZN5Shape4drawEv\n1\tarchived\n1\tmain\n";
 /// The one function that LTO may inline.
 const BRIDGE: &str = "7\tbridge\n";
+const ARCHIVED: &str = "1\tarchived\n";
 
 type Flags = &'static [&'static str];
 
@@ -26,6 +27,9 @@ pub struct Row {
     link: fn(&Build) -> Result<()>,
     /// For each build, whether stock clang makes the bitcode.
     from_stock: &'static [bool],
+    levels: Flags,
+    /// Whether `archived.o` goes into a shared library, which writes its own counts.
+    has_library: bool,
 }
 
 /// One cell of the table.
@@ -39,7 +43,7 @@ pub struct Build {
 
 impl Row {
     pub fn new(flags: [Flags; 3], link: fn(&Build) -> Result<()>) -> Self {
-        Self { flags, link, from_stock: &[false, true] }
+        Self { flags, link, from_stock: &[false, true], levels: &LEVELS, has_library: false }
     }
 
     /// For a way that would use stock clang's native code.
@@ -47,8 +51,16 @@ impl Row {
         Self { from_stock: &[false], ..self }
     }
 
+    pub fn at(self, levels: Flags) -> Self {
+        Self { levels, ..self }
+    }
+
+    pub fn with_library(self) -> Self {
+        Self { has_library: true, ..self }
+    }
+
     pub fn check(&self) -> Result<()> {
-        for level in LEVELS {
+        for level in self.levels {
             for &from_stock in self.from_stock {
                 for is_cpp in [false, true] {
                     let build = Build { folder: tempfile::tempdir()?, level, is_cpp, from_stock };
@@ -65,7 +77,7 @@ impl Row {
         }
         build.inside(Command::new("ar")).args(["rc", "libarchived.a", OBJECTS[2]]).capture()?;
         (self.link)(build)?;
-        build.check_program()
+        build.check_program(self.has_library)
     }
 }
 
@@ -121,17 +133,21 @@ impl Build {
         ours.args(["ir", "stock.bc"]).capture().map(drop)
     }
 
-    fn check_program(&self) -> Result<()> {
+    fn check_program(&self, has_library: bool) -> Result<()> {
         let mut program = self.inside(Command::new(self.folder().join("program")));
         program.env("PASSLINK_WATERMARK", "show").env("PASSLINK_CALL_COUNTS", "counts");
         let output = program.capture()?;
         let (total, counts) =
             if self.is_cpp { ("total 23\n", CPP_COUNTS) } else { ("total 15\n", C_COUNTS) };
         let counted = fs::read_to_string(self.folder().join("counts"))?.replacen(BRIDGE, "", 1);
+        let counts = match has_library {
+            true => ARCHIVED.to_owned() + &counts.replacen(ARCHIVED, "", 1),
+            false => counts.into(),
+        };
         let pairs = [
             (String::from_utf8(output.stdout)?, total),
             (String::from_utf8(output.stderr)?, "watermark: just once\n"),
-            (counted, counts),
+            (counted, &counts),
         ];
         pairs.into_iter().try_for_each(|(found, expected)| {
             ensure!(found == expected, "expected\n{expected}but found\n{found}");

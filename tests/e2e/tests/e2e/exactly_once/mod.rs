@@ -4,9 +4,11 @@
 //! `passcc` and from stock clang.
 
 mod build;
+mod elsewhere;
 
 use anyhow::{Result, ensure};
 use build::{Build, Row};
+use elsewhere::{link_by_distributor, link_by_index, link_with};
 use passlink_corpus::Run;
 use std::fs;
 
@@ -15,6 +17,8 @@ const FULL: &[&str] = &["-flto"];
 const THIN: &[&str] = &["-flto=thin"];
 const FAT: &[&str] = &["-flto", "-ffat-lto-objects"];
 const FAT_THIN: &[&str] = &["-flto=thin", "-ffat-lto-objects"];
+/// The levels for a way that runs the same pipelines as one that has them all.
+const FEW: &[&str] = &["-O0", "-O2"];
 
 macro_rules! table {
     ($($name:ident: $row:expr;)*) => {$(
@@ -33,6 +37,14 @@ table! {
     fat_linked_as_native_code: Row::new([FAT, FAT_THIN, FAT], |build| build.link(&[])).ours_only();
     mixed: Row::new([THIN, FULL, NATIVE], |build| build.link(&[]));
     thin_with_a_warm_cache: Row::new([THIN; 3], link_from_a_warm_cache);
+    gnu_ld_full: Row::new([FULL; 3], |build| link_with("bfd", build)).at(FEW).with_library();
+    gnu_ld_thin: Row::new([THIN; 3], |build| link_with("bfd", build)).at(FEW).with_library();
+    gold_full: Row::new([FULL; 3], |build| link_with("gold", build)).at(FEW).with_library();
+    gold_thin: Row::new([THIN; 3], |build| link_with("gold", build)).at(FEW).with_library();
+    mold_full: Row::new([FULL; 3], |build| link_with("mold", build)).at(FEW).with_library();
+    mold_thin: Row::new([THIN; 3], |build| link_with("mold", build)).at(FEW).with_library();
+    distributed_by_index: Row::new([THIN; 3], link_by_index).at(FEW);
+    distributed_by_distributor: Row::new([THIN; 3], link_by_distributor).at(FEW);
 }
 
 /// The cache holds both the right objects and those of a link with other plugins.

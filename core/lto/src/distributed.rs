@@ -1,0 +1,109 @@
+//! Keeps the promises of a link whose ThinLTO backends are compilers on other machines.
+//!
+//! The link adds arguments to each compiler's command: the plugins' options, its own identity, and
+//! which module is to hold the runtimes. The compiler, a worker, checks and follows them.
+
+use anyhow::{Result, ensure};
+use passlink::bytes::{Buffer, BufferRef, Bytes};
+use passlink_host::or_exit;
+use passlink_schedule::{
+    options, registry, report,
+    runtime::{self, Supply},
+};
+use std::{
+    ffi::{OsStr, OsString},
+    os::unix::ffi::{OsStrExt, OsStringExt},
+    path::Path,
+};
+
+/// The option that tells a worker that each module's path has been through [`relocated`].
+pub const RELOCATED: &str = "passlink-relocated";
+const BUILD: &str = ", build ";
+
+/// `PasslinkOrders`.
+#[repr(C)]
+struct Orders {
+    identity: Bytes<'static>,
+    missing_runtimes: Bytes<'static>,
+    runtime_holder: Bytes<'static>,
+}
+
+unsafe extern "C" {
+    safe fn passlink_distributed_orders() -> Orders;
+    safe fn passlink_distributed_build_id(path: Bytes, id: BufferRef);
+}
+
+/// A path below the current folder for any path. Different paths stay different and keep their
+/// order, which is the order of imports.
+pub fn relocated(path: &[u8]) -> Vec<u8> {
+    let parts: Vec<_> = path.split(|&byte| byte == b'/').map(|it| [b"_", it].concat()).collect();
+    parts.join(&b'/')
+}
+
+/// One line that is the same for a link and its workers if they will do the same.
+fn describe(build_id: &[u8]) -> Result<String> {
+    let plugins: Vec<_> = registry::alphabetical().iter().map(|plugin| plugin.name).collect();
+    let words: Vec<_> = options::given().iter().map(options::Setting::word).collect();
+    let words = words.join(OsStr::new(" "));
+    let mut text = format!("plugins [{}], options [{}]", plugins.join(" "), words.display());
+    if let Some(digest) = crate::identity()? {
+        text += &format!(", digest {}", &digest[..16]);
+    }
+    if !build_id.is_empty() {
+        text += BUILD;
+        text.extend(build_id.iter().map(|byte| format!("{byte:02x}")));
+    }
+    Ok(text)
+}
+
+fn arguments(compiler: &Path, first_module: &OsStr) -> Result<Vec<OsString>> {
+    let is_passcc = compiler.canonicalize().is_ok_and(|real| real.ends_with("passcc"));
+    // Any other compiler will refuse the arguments, as it should if there is a pass to run.
+    if !is_passcc && crate::identity()?.is_none() {
+        return Ok(Vec::new());
+    }
+    // The workers must run the same code as this machine's copy of the compiler.
+    let path = Bytes::new(if is_passcc { compiler.as_os_str().as_bytes() } else { b"" });
+    let build_id = Buffer::bytes(|id| passlink_distributed_build_id(path, id));
+
+    let own = options::given().into_iter().filter(|it| options::belongs_to_plugins(&it.name));
+    let mut words: Vec<_> = own.map(|setting| setting.word()).collect();
+    words.extend(report::is_wanted().then(|| "-passlink-report".into()));
+    words.push(format!("-passlink-link-identity={}", describe(&build_id)?).into());
+    let missing: Vec<_> = runtime::missing().map(|plugin| plugin.name).collect();
+    words.push(format!("-passlink-missing-runtimes={}", missing.join(",")).into());
+    words.push(["-passlink-runtime-holder=".as_ref(), first_module].join(OsStr::new("")));
+    Ok(words.into_iter().flat_map(|word| ["-mllvm".into(), word]).collect())
+}
+
+/// In a worker: fails unless it matches its link, and says whether `module` gets the runtimes.
+/// `None` if no link has started this compiler.
+pub(crate) fn follow_orders(module: &[u8]) -> Result<Option<Supply>> {
+    let orders = passlink_distributed_orders();
+    let link = String::from_utf8_lossy(orders.identity.get());
+    if link.is_empty() {
+        return Ok(None);
+    }
+    let worker = describe(if link.contains(BUILD) { crate::build_id()? } else { &[] })?;
+    ensure!(
+        link == worker,
+        "this worker does not match the link\n  link:   {link}\n  worker: {worker}"
+    );
+
+    let missing: Vec<_> = orders.missing_runtimes.get().split(|&byte| byte == b',').collect();
+    let present = registry::plugins().filter(|plugin| !missing.contains(&plugin.name.as_bytes()));
+    present.for_each(runtime::note_present);
+    Ok(Some(if orders.runtime_holder.get() == module { Supply::Always } else { Supply::Never }))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn passlink_distributed_arguments(compiler: Bytes, first: Bytes) -> Bytes<'static> {
+    let [compiler, first] = [compiler, first].map(|it| OsStr::from_bytes(it.get()));
+    let words = or_exit(arguments(compiler.as_ref(), first));
+    Bytes::new(words.join(OsStr::new("\0")).into_vec().leak())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn passlink_distributed_relocate(path: Bytes) -> Bytes<'static> {
+    Bytes::new(relocated(path.get()).leak())
+}

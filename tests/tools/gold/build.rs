@@ -1,0 +1,3 @@
+fn main() {
+    passlink_build::link_linker_plugin();
+}
