@@ -2,6 +2,7 @@
 #include "schedule.h"
 
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/ManagedStatic.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Signals.h"
@@ -75,6 +76,9 @@ void passlink_watch_shutdown() {
 
 void passlink_abandon() {
   sys::RunInterruptHandlers();
+  // clang's driver would take the exit of a job in its own process for a crash.
+  if (auto *Job = CrashRecoveryContext::GetCurrent())
+    Job->DumpStackAndCleanupOnFailure = false;
   // Other threads may be in the middle of a module, so no destructor may run.
   sys::Process::Exit(1, /*NoCleanup=*/true);
 }

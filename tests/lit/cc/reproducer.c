@@ -1,7 +1,8 @@
 // A pass that fails in the compiler or the linker prints an opt command that fails in the same way.
 // RUN: %{scratch} && mkdir "odd dir's" && export TMPDIR="%t/odd dir's"
 // DEFINE: %{cc} = %test-passcc -O2 %s -mllvm -passlink-only=misbehaving -mllvm
-// DEFINE: %{replay} = FileCheck %s --input-file=log --check-prefixes=CHECK,HINT && not ls a.out \
+// DEFINE: %{replay} = FileCheck %s --input-file=log --check-prefixes=CHECK,HINT \
+// DEFINE:   --implicit-check-not="Stack dump" && not ls a.out \
 // DEFINE:   && sed -n 's/^passlink: to replay the failure: //p' log > replay.sh \
 // DEFINE:   && not sh replay.sh 2>&1 | FileCheck %s
 

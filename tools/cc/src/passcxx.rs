@@ -2,7 +2,7 @@
 
 use std::{
     env,
-    ffi::{CStr, OsStr},
+    ffi::{CStr, OsStr, OsString},
     io,
     os::unix::{ffi::OsStrExt, process::CommandExt},
     path::{self, PathBuf},
@@ -14,7 +14,12 @@ fn main() -> ExitCode {
         Ok(path) => path,
         Err(error) => return fail(format!("cannot find its own file: {error}")),
     };
-    let error = Command::new(&passcc).arg0("passcxx").args(env::args_os().skip(1)).exec();
+    let mut args = env::args_os();
+    // A name such as aarch64-linux-gnu-c++ says the target too.
+    let means_cpp =
+        |name: &OsString| [&b"passcxx"[..], b"++"].iter().any(|end| name.as_bytes().ends_with(end));
+    let name = args.next().filter(means_cpp).unwrap_or("passcxx".into());
+    let error = Command::new(&passcc).arg0(name).args(args).exec();
     fail(format!("cannot run {}: {error}", passcc.display()))
 }
 

@@ -84,7 +84,10 @@ fn is_given(option: &str) -> bool {
 /// Whether each pipeline of this run is the last that its module gets.
 pub fn is_linking() -> bool {
     ["lld", "ld.lld", "llvm-lto2"].iter().any(|linker| name().starts_with(linker))
-        || is_given("fthinlto-index=")
+}
+
+pub fn is_distributed_backend() -> bool {
+    is_given("fthinlto-index=")
 }
 
 pub fn has_cache() -> bool {

@@ -88,6 +88,17 @@ extern "C" fn passlink_loadable_pre_codegen(
     }
 }
 
+/// clang loads the plugin for such a job, and then builds the pipeline without it.
+pub fn check_backend() -> Result<()> {
+    match selection::active_plugins().next() {
+        Some(plugin) if host::is_distributed_backend() => bail!(
+            "plugin '{}' cannot run in stock clang with -fthinlto-index; use passcc",
+            plugin.name
+        ),
+        _ => Ok(()),
+    }
+}
+
 /// On a hit the linker does not even load the plugin, so the cache must never be filled.
 fn check_cache(phase: Phase) -> Result<()> {
     match selection::active_plugins().next() {

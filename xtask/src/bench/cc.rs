@@ -1,54 +1,34 @@
 //! `passcc` against stock clang.
 
 use super::{Bench, Row};
-use anyhow::Result;
+use anyhow::{Context, Result};
 use fs_err as fs;
 use passlink_corpus::{LUA, Program, SQLITE, llvm};
-use std::{
-    path::{Path, PathBuf},
-    process::Command,
-};
-
-const COUNTING: &[&str] = &["-mllvm", "-passlink-only=call-count"];
-const IDLE: &[&str] = &["-mllvm", "-passlink-only="];
+use std::{path::Path, process::Command};
 
 pub fn rows(bench: &Bench) -> Result<Vec<Row>> {
-    let ours = bench.tools(&["call-count", "watermark"])?.join("passcc");
-    let theirs = llvm()?.bin.join("clang");
+    let passcc = bench.tools(&["call-count", "watermark"])?.join("passcc");
+    let clang = llvm()?.bin.join("clang");
+    let row = |name, plugins: &str, flags: &[&str], source: &Path| {
+        let [mut ours, theirs] = [&passcc, &clang].map(|compiler| {
+            let mut command = Command::new(compiler);
+            command.current_dir(bench.scratch).args(flags).arg(source);
+            command
+        });
+        ours.arg(format!("-mllvm=-passlink-only={plugins}"));
+        Row::new(name, ours, theirs)
+    };
+    let file = |program: &Program, name| {
+        program.sources()?.into_iter().find(|source| source.ends_with(name)).context(name)
+    };
+
     let tiny = bench.scratch.join("tiny.c");
     fs::write(&tiny, "int main(int count, char **words) { return count > 1; }\n")?;
-
-    let command = |compiler: &Path, options: &[&str], job: &[String]| {
-        let mut command = Command::new(compiler);
-        command.current_dir(bench.scratch).args(options).args(job);
-        command
-    };
-    let row = |name, options, job: Vec<String>| {
-        Row::new(name, command(&ours, options, &job), command(&theirs, &[], &job))
-    };
     Ok(vec![
-        row("compile, tiny file", IDLE, job(&LUA, &["-O2", "-c"], [tiny.clone()])?).time(0.6),
-        row(
-            "compile, tiny file, with call-count",
-            COUNTING,
-            job(&LUA, &["-O2", "-c"], [tiny.clone()])?,
-        ),
-        row("compile and link, tiny file", IDLE, job(&LUA, &["-O2", "-fuse-ld=lld"], [tiny])?)
-            .time(0.6),
-        row(
-            "compile, SQLite -O1",
-            IDLE,
-            job(&SQLITE, &["-O1", "-c"], SQLITE.sources()?.drain(..1))?,
-        )
-        .time(1.0),
+        row("compile, tiny file", "", &["-O2", "-c"], &tiny).time(0.6),
+        row("compile, tiny file, with call-count", "call-count", &["-O2", "-c"], &tiny),
+        row("compile and link, tiny file", "", &["-O2", "-fuse-ld=lld"], &tiny).time(0.6),
+        row("compile, large: SQLite -O0", "", &["-c"], &file(&SQLITE, "sqlite3.c")?).time(1.0),
+        row("compile, large: Lua's VM -O2", "", &["-O2", "-c"], &file(&LUA, "lvm.c")?).time(1.0),
     ])
-}
-
-fn job(
-    program: &Program,
-    flags: &[&str],
-    sources: impl IntoIterator<Item = PathBuf>,
-) -> Result<Vec<String>> {
-    let sources = sources.into_iter().map(|source| source.display().to_string());
-    Ok(sources.chain(program.cflags()?).chain(flags.iter().map(|flag| flag.to_string())).collect())
 }

@@ -86,12 +86,14 @@ fn ccache_hits_until_an_option_changes() -> Result<()> {
 fn cargo_runs_the_passes_on_the_program_alone() -> Result<()> {
     let project = Project::new("cargo")?;
     let builds = [
-        ("", "target/debug/program"),
-        ("--release --target host-tuple", "target/*/release/program"),
+        ("", "target/debug/program", "Late"),
+        ("--release --target host-tuple", "target/*/release/program", "Late"),
+        ("--release", "target/release/program", "WholeProgram"),
     ];
-    for (flags, program) in builds {
+    for (flags, program, stage) in builds {
         project.shell(&format!(
             "export PASSLINK_CALL_COUNTS=\"$PWD/helper-counts\"; \
+             PASSLINK_OPTIONS=-passlink-place=call-count@{stage} \
              RUSTFLAGS='-Clinker-plugin-lto -Clinker=passcc -Clink-arg=-mllvm=-watermark-text=acme' \
              cargo build --offline {flags}"
         ))?;

@@ -1,6 +1,6 @@
 //! Builds and runs the program in `programs/once`.
 
-use crate::harness::{checkout, tool};
+use crate::harness::{checkout, tool, tool_path};
 use anyhow::{Context, Result, ensure};
 use passlink_corpus::{Run, stock};
 use std::{fs, path::Path, process::Command};
@@ -30,6 +30,7 @@ pub struct Row {
     levels: Flags,
     /// Whether `archived.o` goes into a shared library, which writes its own counts.
     has_library: bool,
+    loads_plugin: bool,
 }
 
 /// One cell of the table.
@@ -39,11 +40,19 @@ pub struct Build {
     pub level: &'static str,
     pub is_cpp: bool,
     pub from_stock: bool,
+    loads_plugin: bool,
 }
 
 impl Row {
     pub fn new(flags: [Flags; 3], link: fn(&Build) -> Result<()>) -> Self {
-        Self { flags, link, from_stock: &[false, true], levels: &LEVELS, has_library: false }
+        Self {
+            flags,
+            link,
+            from_stock: &[false, true],
+            levels: &LEVELS,
+            has_library: false,
+            loads_plugin: false,
+        }
     }
 
     /// For a way that would use stock clang's native code.
@@ -59,11 +68,17 @@ impl Row {
         Self { has_library: true, ..self }
     }
 
+    /// Stock clang with `libpasslink_plugin.so` takes the place of `passcc`.
+    pub fn with_the_loadable_plugin(self) -> Self {
+        Self { loads_plugin: true, ..self }
+    }
+
     pub fn check(&self) -> Result<()> {
         for level in self.levels {
             for &from_stock in self.from_stock {
                 for is_cpp in [false, true] {
-                    let build = Build { folder: tempfile::tempdir()?, level, is_cpp, from_stock };
+                    let (folder, loads_plugin) = (tempfile::tempdir()?, self.loads_plugin);
+                    let build = Build { folder, level, is_cpp, from_stock, loads_plugin };
                     self.check_cell(&build).with_context(|| format!("{build:?}"))?;
                 }
             }
@@ -88,9 +103,22 @@ impl Build {
 
     /// `passcc` or `passcxx`, at this build's level and in its folder.
     pub fn driver(&self) -> Result<Command> {
-        let mut driver = self.inside(tool(if self.is_cpp { "passcxx" } else { "passcc" })?);
+        let mut driver = self.inside(match self.loads_plugin {
+            true => stock(if self.is_cpp { "clang++" } else { "clang" })?,
+            false => tool(if self.is_cpp { "passcxx" } else { "passcc" })?,
+        });
         driver.args([self.level, "-Werror"]);
         Ok(driver)
+    }
+
+    /// Links with stock `ld.lld` and the loadable plugin, which gets no options from `-mllvm`.
+    pub fn link_loading_the_plugin(&self) -> Result<()> {
+        let mut link = self.driver()?;
+        link.args(["-flto", "-fuse-ld=lld", "-Xlinker"]).arg(plugin_flag("--load-pass-plugin=")?);
+        if self.from_stock {
+            link.env("PASSLINK_OPTIONS", format!("'{}'", WATERMARK[1]));
+        }
+        link.args(OBJECTS).args(["-o", "program"]).capture().map(drop)
     }
 
     /// The plugins' options that the link needs: our own bitcode carries them.
@@ -119,6 +147,9 @@ impl Build {
         let common = ["-fPIC", "-c", "-o", object, "-x"];
         let language = if self.is_cpp { "c++" } else { "c" };
         let mut ours = self.driver()?;
+        if self.loads_plugin {
+            ours.arg(plugin_flag("-fpass-plugin=")?);
+        }
         ours.args(WATERMARK).args(flags).args(common);
         if !self.from_stock {
             return ours.arg(language).arg(source).capture().map(drop);
@@ -154,4 +185,8 @@ impl Build {
             Ok(())
         })
     }
+}
+
+fn plugin_flag(flag: &str) -> Result<String> {
+    Ok(format!("{flag}{}", tool_path("libpasslink_plugin.so")?.display()))
 }

@@ -37,6 +37,11 @@ table! {
     fat_linked_as_native_code: Row::new([FAT, FAT_THIN, FAT], |build| build.link(&[])).ours_only();
     mixed: Row::new([THIN, FULL, NATIVE], |build| build.link(&[]));
     thin_with_a_warm_cache: Row::new([THIN; 3], link_from_a_warm_cache);
+    loadable_full: Row::new([FULL, NATIVE, FULL], Build::link_loading_the_plugin)
+        .at(FEW).with_the_loadable_plugin();
+    // A stock linker has no place for a pass in ThinLTO at -O0.
+    loadable_thin: Row::new([THIN, THIN, NATIVE], Build::link_loading_the_plugin)
+        .at(&["-O1", "-O3"]).with_the_loadable_plugin();
     gnu_ld_full: Row::new([FULL; 3], |build| link_with("bfd", build)).at(FEW).with_library();
     gnu_ld_thin: Row::new([THIN; 3], |build| link_with("bfd", build)).at(FEW).with_library();
     gold_full: Row::new([FULL; 3], |build| link_with("gold", build)).at(FEW).with_library();
