@@ -7,7 +7,8 @@ use crate::{
 use anyhow::{Result, ensure};
 use clap::{CommandFactory, Parser, ValueEnum, ValueHint};
 use clap_complete::Shell;
-use std::{ffi::OsString, num::NonZero, path::PathBuf, thread, time::Duration};
+use passlink::internal::{AnyOption, OPTIONS};
+use std::{collections::BTreeSet, ffi::OsString, num::NonZero, path::PathBuf, thread, time::Duration};
 
 pub const NO_MIR: &str = "reduce takes LLVM IR only, and llvm-reduce reduces MIR";
 
@@ -19,7 +20,7 @@ reduce IN [-o OUT] -- OPT_ARGS...               a crash, an error, invalid IR or
 
 /// Reduces a failure of LLVM or of a plugin to a minimal test.
 #[derive(Parser)]
-#[command(name = "reduce", override_usage = USAGE, args_override_self = true)]
+#[command(name = "reduce", override_usage = USAGE, after_help = plugin_options(), args_override_self = true)]
 pub struct Arguments {
     /// LLVM IR as text or bitcode, or a reproducer's directory
     #[arg(value_name = "IN", value_hint = ValueHint::AnyPath)]
@@ -197,6 +198,12 @@ impl Arguments {
             jobs: self.jobs.or(cores).map_or(1, NonZero::get),
         }
     }
+}
+
+fn plugin_options() -> String {
+    let describe = |option: &&dyn AnyOption| format!("\n  -{:<24} {}", option.name(), option.help());
+    let lines: BTreeSet<_> = OPTIONS.iter().map(describe).collect();
+    lines.into_iter().fold("Among OPT_ARGS, besides opt's own:".into(), |all, line| all + &line)
 }
 
 fn seconds(text: &str) -> Result<Duration> {

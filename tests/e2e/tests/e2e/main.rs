@@ -7,6 +7,7 @@ mod harness;
 mod lto_run;
 mod missing_llvm;
 mod real_programs;
+mod reduce;
 mod same_as_stock;
 mod shipped_plugins;
 mod torture;
