@@ -2,7 +2,7 @@
 // crash in two places or report a fatal error.
 // RUN: llvm-config --cxxflags >%t.rsp && clang++ -shared -fPIC @%t.rsp %s -o %t.so
 // RUN: %unoptimized %inputs/program.c -o %t.bc
-// RUN: reduce %t.bc -o %t.ll -- -load-pass-plugin %t.so -passes=sroa,fragile,gvn 2>&1 | cat - %t.ll | FileCheck %s
+// RUN: reduce %t.bc -o %t.ll -- -load-pass-plugin %t.so -passes=sroa,fragile,gvn 2>%t.log && cat %t.log %t.ll | FileCheck %s
 // CHECK: pass 'Fragile' fails: signal: 4 (SIGILL) at {{.*}}.so+0x
 // CHECK: opt -load-pass-plugin {{.*}}.so -passes=fragile -disable-output
 // CHECK: shl i32 0, 0

@@ -8,7 +8,9 @@ use anyhow::{Result, ensure};
 use clap::{CommandFactory, Parser, ValueEnum, ValueHint};
 use clap_complete::Shell;
 use passlink::internal::{AnyOption, OPTIONS};
-use std::{collections::BTreeSet, ffi::OsString, num::NonZero, path::PathBuf, thread, time::Duration};
+use std::{
+    collections::BTreeSet, ffi::OsString, num::NonZero, path::PathBuf, thread, time::Duration,
+};
 
 pub const NO_MIR: &str = "reduce takes LLVM IR only, and llvm-reduce reduces MIR";
 
@@ -201,7 +203,8 @@ impl Arguments {
 }
 
 fn plugin_options() -> String {
-    let describe = |option: &&dyn AnyOption| format!("\n  -{:<24} {}", option.name(), option.help());
+    let describe =
+        |option: &&dyn AnyOption| format!("\n  -{:<24} {}", option.name(), option.help());
     let lines: BTreeSet<_> = OPTIONS.iter().map(describe).collect();
     lines.into_iter().fold("Among OPT_ARGS, besides opt's own:".into(), |all, line| all + &line)
 }

@@ -152,7 +152,7 @@ impl Driver<'_> {
         let [first, rest] = [pipeline.slice(..1), pipeline.slice(1..)].map(|it| it.to_string());
         let ending = self.oracle.with_file(&case.file, |module| {
             self.oracle.limits(module.size(), Care::Full).impose()?;
-            Run { pipeline: &first, ..Run::default() }.traced(module)?;
+            Run { pipeline: &first, ..Run::default() }.traced(module);
             self.keep(module, Format::Bitcode)
         })?;
         let Ok(file) = ending.result().map(|name| self.scratch(&name)) else { return Ok(None) };
@@ -164,11 +164,11 @@ impl Driver<'_> {
         let header = self.oracle.header(&handover.pipeline)?;
         self.output.save(&header, &fs::read(file)?)?;
         self.progress.say(format_args!(
-            "wrote {}: {}, after {} attempts in {:.1} s",
+            "wrote {}: {}, in {:.1} s; attempts: {}",
             self.output.name.display(),
             handover.size,
-            handover.position.attempts,
-            self.progress.elapsed().as_secs_f64()
+            self.progress.elapsed().as_secs_f64(),
+            handover.position.attempts
         ));
         if let Some(command) = header.strip_prefix("; RUN: ") {
             self.progress.say(format_args!("replay it with: {}", command.trim_end()));

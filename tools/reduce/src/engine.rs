@@ -167,19 +167,21 @@ impl<'a> Engine<'a> {
         }
     }
 
-    /// In the child. An error refuses the candidate.
+    /// In the child.
     fn try_out(&self, stage: &Stage, choice: &Choice) -> Result<bool> {
         // Some edits run LLVM's passes, which may be what hangs.
         self.oracle.limits(self.size, Care::Full).impose()?;
         stage.plan.apply(&choice.sites);
         let mut module = self.subject.module;
         let size = module.size();
-        if stage.plan.must_shrink && size >= self.size {
+        if (stage.plan.must_shrink && size >= self.size) || module.verify().is_err() {
             return Ok(false);
         }
-        module.verify()?;
         if self.care.rereads() {
-            module = Module::parse(&module.write(Format::Bitcode), b"")?;
+            let Ok(read) = Module::parse(&module.write(Format::Bitcode), b"") else {
+                return Ok(false);
+            };
+            module = read;
         }
         self.oracle.limits(size, self.care).impose()?;
         let pipeline = self.subject.pipeline.borrow().to_string();
@@ -190,7 +192,8 @@ impl<'a> Engine<'a> {
     fn collect(&mut self) -> Result<bool> {
         let mut any = false;
         for attempt in self.attempts.iter_mut().filter(|attempt| attempt.accepted.is_none()) {
-            attempt.accepted = attempt.child.poll()?.map(|ending| self.oracle.accepts(&ending));
+            let ending = attempt.child.poll()?;
+            attempt.accepted = ending.map(|ending| self.oracle.verdict(ending)).transpose()?;
             any |= attempt.accepted.is_some();
         }
         Ok(any)

@@ -75,7 +75,7 @@ impl Snapshot {
         };
         Run { pipeline, ..Run::default() }.observed(module, &mut |pass, function| {
             step(pass, function).unwrap_or_else(|error| process::finish::<Self>(Err(error)));
-        })?;
+        });
         bail!("the pipeline ran fewer passes than before")
     }
 
@@ -99,7 +99,8 @@ impl Survey {
         let printing = Child::run(|| {
             process::redirect(1, &io::stderr())?;
             Run { pipeline, print_pipeline: true, ..Run::default() }
-                .observed(module, &mut |_, _| ())
+                .observed(module, &mut |_, _| ());
+            Ok(())
         })?;
         let printed = String::from_utf8_lossy(&printing.stderr);
         let expanded = printed.lines().last().filter(|_| matches!(printing.reply, Some(Ok(()))));

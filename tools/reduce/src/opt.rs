@@ -4,7 +4,7 @@ use crate::{
     ir::{Module, Value},
     process::{self, Child, Limits},
 };
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow};
 use llvm_sys::{
     prelude::{LLVMModuleRef, LLVMValueRef},
     target::{LLVM_InitializeAllTargetInfos, LLVM_InitializeAllTargets},
@@ -88,11 +88,12 @@ pub struct Run<'a> {
 
 impl Run<'_> {
     /// Leaves word of each pass in the mailbox, and on standard error only what the last printed.
-    pub fn traced(self, module: Module) -> Result<()> {
-        self.observed(module, &mut |pass, _| trace(pass))
+    pub fn traced(self, module: Module) {
+        self.observed(module, &mut |pass, _| trace(pass));
     }
 
-    pub fn observed(self, module: Module, mut observer: Observer) -> Result<()> {
+    /// If the pipeline does not parse, it says why and ends the process, as `opt` does.
+    pub fn observed(self, module: Module, mut observer: Observer) {
         extern "C" fn before_pass(observer: *mut (), pass: Bytes, function: Option<Value>) {
             // SAFETY: the observer is on the stack of `observed`, which is waiting for the run.
             (unsafe { &mut *observer.cast::<Observer>() })(pass.get(), function);
@@ -105,8 +106,9 @@ impl Run<'_> {
             observer: (&raw mut observer).cast(),
         };
         // SAFETY: the module is never freed, and `run` outlives the call.
-        ensure!(unsafe { passlink_reduce_run(module.raw(), &run) }, "opt refuses the pipeline");
-        Ok(())
+        if !unsafe { passlink_reduce_run(module.raw(), &run) } {
+            process::exit(1);
+        }
     }
 }
 

@@ -58,7 +58,10 @@ fn random_modules_shrink_to_the_planted_shape() -> Result<()> {
     let folder = tempfile::tempdir()?;
     let input = folder.path().join("random.ll");
     for seed in 1..=8 {
-        stock("llvm-stress")?.args(["-size=300", &format!("-seed={seed}"), "-o"]).arg(&input).run()?;
+        stock("llvm-stress")?
+            .args(["-size=300", &format!("-seed={seed}"), "-o"])
+            .arg(&input)
+            .run()?;
         let arguments = ["-passes=planted", "-planted-shape=select:icmp"];
         let result = reduce(&input, "1", &arguments)?;
         assert_eq!(result, reduce(&input, "3", &arguments)?, "seed {seed}");
@@ -122,7 +125,9 @@ fn an_interrupt_keeps_the_best_result_and_nothing_else() -> Result<()> {
         reduce.current_dir(&folder).env("TMPDIR", path("tmp")).stderr(Stdio::piped());
         let child = reduce.process_group(0).spawn()?;
 
-        let is_saved = || fs::read_to_string(path("out/best.ll")).is_ok_and(|it| !it.contains(&define("first")));
+        let is_saved = || {
+            fs::read_to_string(path("out/best.ll")).is_ok_and(|it| !it.contains(&define("first")))
+        };
         let deadline = Instant::now() + Duration::from_secs(60);
         while !(path("pids").exists() && is_saved()) && Instant::now() < deadline {
             thread::sleep(Duration::from_millis(10));

@@ -98,7 +98,7 @@ impl Oracle for Crash {
     }
 
     fn test(&self, module: Module, pipeline: &str, _: Care) -> Result<bool> {
-        Run { pipeline, write_output: self.write_output, ..Run::default() }.traced(module)?;
+        Run { pipeline, write_output: self.write_output, ..Run::default() }.traced(module);
         Ok(false)
     }
 
@@ -167,7 +167,7 @@ fn run_with_checkpoints(
     limits.impose()?;
     let started = Instant::now();
     let (mut due, mut passes, mut side) = (started, 0, Side::Original);
-    let outcome = run.observed(module, &mut |pass, function| {
+    run.observed(module, &mut |pass, function| {
         passes += 1;
         if side == Side::Original && Instant::now() >= due {
             side = checkpoint::renew().unwrap_or(Side::Original);
@@ -190,5 +190,5 @@ fn run_with_checkpoints(
         process::exit(1);
     }
     checkpoint::discard();
-    outcome
+    Ok(())
 }

@@ -64,6 +64,15 @@ impl Miscompile {
         let case = survey.isolate(&oracle, input, snapshot)?;
         Ok((oracle, case))
     }
+
+    /// An error says why the module is no fit program.
+    fn differs(&self, module: Module, pipeline: &str) -> Result<bool> {
+        let (right, _) = self.program.screened(module)?;
+        let wrong = optimized(&self.program, module, pipeline, self.limits)?.result()?;
+        Ok(wrong != right
+            && wrong.signal() == self.signal
+            && Child::run(|| self.program.plain(module))?.result()? == right)
+    }
 }
 
 impl Oracle for Miscompile {
@@ -80,11 +89,7 @@ impl Oracle for Miscompile {
     }
 
     fn test(&self, module: Module, pipeline: &str, _: Care) -> Result<bool> {
-        let (right, _) = self.program.screened(module)?;
-        let wrong = optimized(&self.program, module, pipeline, self.limits)?.result()?;
-        Ok(wrong != right
-            && wrong.signal() == self.signal
-            && Child::run(|| self.program.plain(module))?.result()? == right)
+        Ok(self.differs(module, pipeline).unwrap_or(false))
     }
 
     fn after_false_result(&self, care: Care) -> Result<Care> {
@@ -151,7 +156,7 @@ fn optimized(
 ) -> Result<Ending<Behavior>> {
     Child::run(|| {
         limits.impose()?;
-        Run { pipeline, ..Run::default() }.traced(module)?;
+        Run { pipeline, ..Run::default() }.traced(module);
         program.plain(module)
     })
 }

@@ -53,7 +53,7 @@ pub trait Oracle {
 
     fn limits(&self, size: Size, care: Care) -> Limits;
 
-    /// In a child, which may die of it.
+    /// In a child, which may die of it. An error ends the whole reduction.
     fn test(&self, module: Module, pipeline: &str, care: Care) -> Result<bool>;
 
     /// Whether a child that ran `test` has shown the failure.
@@ -90,9 +90,16 @@ impl dyn Oracle + '_ {
 
     /// Whether a file fails, with no short cut and nothing left over from other runs.
     pub fn replays(&self, file: &Path, pipeline: &str) -> Result<bool> {
-        Ok(self.accepts(&self.with_file(file, |module| {
+        self.verdict(self.with_file(file, |module| {
             self.limits(Size::default(), Care::Full).impose()?;
             self.test(module, pipeline, Care::Full)
-        })?))
+        })?)
+    }
+
+    pub fn verdict(&self, ending: Ending<bool>) -> Result<bool> {
+        match ending.reply {
+            Some(Err(_)) => ending.result(),
+            _ => Ok(self.accepts(&ending)),
+        }
     }
 }

@@ -7,18 +7,21 @@ use crate::{
     ir::{Format, Module, Size},
     process::{self, Limits},
 };
-use anyhow::{Context, Error, Result, anyhow, bail};
+use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use std::{
     ffi::OsString,
     fmt,
     fs::{self, File},
     hash::{DefaultHasher, Hash, Hasher},
     io::{self, ErrorKind},
-    os::fd::AsFd,
+    os::{fd::AsFd, unix::process::ExitStatusExt},
     path::{Path, PathBuf},
     process::{Command, Stdio},
 };
 
+/// How often a script is asked again, to see whether it is flaky.
+const REPEATS: usize = 3;
+const SMALL: usize = 100;
 const QUICK_CRASHES: &[(&str, &str)] =
     &[("LLVM_DISABLE_CRASH_REPORT", "1"), ("LLVM_DISABLE_SYMBOLIZATION", "1")];
 
@@ -75,19 +78,19 @@ impl Script {
 
     /// Checks that the input is interesting.
     pub fn start(&self, input: &Input) -> Result<Case> {
-        let test = || {
-            let ending = (self as &dyn Oracle).with_file(&input.copy, |module| {
-                module.verify().map_err(|complaint| input.invalid(complaint))?;
-                self.limits.impose()?;
-                self.test(module, "", Care::Full)
-            })?;
-            input.explain(ending.result())
-        };
-        if test()? {
+        let ending = (self as &dyn Oracle).with_file(&input.copy, |module| {
+            module.verify().map_err(|complaint| input.invalid(complaint))?;
+            self.limits.impose()?;
+            self.test(module, "", Care::Full)
+        })?;
+        let is_too_slow = ending.status.signal().is_some_and(Limits::is_timeout);
+        ensure!(
+            !is_too_slow,
+            "the test {} outlasts --timeout on the input",
+            self.program.display()
+        );
+        if input.explain(ending.result())? {
             return Ok(Case { file: input.copy.clone(), pipeline: String::new(), focus: None });
-        }
-        if test()? || test()? {
-            return Err(self.flaky());
         }
         let cause = anyhow!("the test {} does not exit with 0 on it", self.program.display());
         Err(cause.context(NotInteresting(input.name.clone())))
@@ -150,6 +153,13 @@ impl Oracle for Script {
             return Ok(false);
         }
         let is_interesting = self.run(&candidate)?;
+        // A result is small, and a refused input ends the job, so asking again costs little.
+        if care == Care::Full && (!is_interesting || module.size().instructions < SMALL) {
+            for _ in 0..REPEATS {
+                self.limits.impose()?;
+                ensure!(self.run(&candidate)? == is_interesting, self.flaky());
+            }
+        }
         if !is_interesting {
             File::create(refusal)?;
         }

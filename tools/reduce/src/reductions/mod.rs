@@ -100,6 +100,7 @@ pub const ROUND: &[Reduction] = round! {
     "unreachable-basic-blocks" => blocks::unreachable,
     "simplify-conditionals-true" => branches::to_first,
     "simplify-conditionals-false" => branches::to_last,
+    "branches-to-return" => branches::to_return,
     "basic-blocks" => blocks::to_zero,
     "merge-blocks" => blocks::merge,
     "simplify-cfg" => passes::simplify_cfg,
