@@ -12,12 +12,13 @@ using namespace passlink;
 
 // These are not declared in Rust, whose options count as the user's and are recorded and replayed.
 static cl::opt<std::string> Identity("passlink-link-identity", cl::ReallyHidden),
+    Options("passlink-link-options", cl::ReallyHidden),
     MissingRuntimes("passlink-missing-runtimes", cl::ReallyHidden),
     RuntimeHolder("passlink-runtime-holder", cl::ReallyHidden);
 static cl::opt<bool> Relocated("passlink-relocated", cl::ReallyHidden);
 
 PasslinkOrders passlink_distributed_orders() {
-  return {bytes(Identity), bytes(MissingRuntimes), bytes(RuntimeHolder)};
+  return {bytes(Identity), bytes(Options), bytes(MissingRuntimes), bytes(RuntimeHolder)};
 }
 
 void passlink_distributed_build_id(PasslinkBytes Path, PasslinkBuffer *ID) {

@@ -9,7 +9,7 @@ extern "C" {
 
 /// The values of the hidden options in distributed.cpp.
 typedef struct {
-  PasslinkBytes identity, missing_runtimes, runtime_holder;
+  PasslinkBytes identity, options, missing_runtimes, runtime_holder;
 } PasslinkOrders;
 
 PasslinkOrders passlink_distributed_orders(void);

@@ -28,10 +28,10 @@ extern "C" fn passlink_lto_backend(
 ) {
     // SAFETY: the backend's caller owns the module until this returns.
     let module = ManuallyDrop::new(unsafe { Module::new(backend.module) });
+    let ordered = or_exit(crate::distributed::follow_orders(module.get_name().to_bytes()));
     if !backend.in_link {
         or_exit(record::adopt(&module, &module.get_name().to_string_lossy()));
     }
-    let ordered = or_exit(crate::distributed::follow_orders(module.get_name().to_bytes()));
     // What is due here either runs now or was turned off by the user.
     registry::passes().for_each(|entry| marks::clear_due(&module, entry.pass.name));
 

@@ -4,10 +4,14 @@
 //! which module is to hold the runtimes. The compiler, a worker, checks and follows them.
 
 use anyhow::{Result, ensure};
-use passlink::bytes::{Buffer, BufferRef, Bytes};
+use passlink::{
+    bytes::{Buffer, BufferRef, Bytes},
+    internal::Source,
+};
 use passlink_host::or_exit;
 use passlink_schedule::{
-    options, registry, report,
+    options::{self, words},
+    registry, report,
     runtime::{self, Supply},
 };
 use std::{
@@ -24,6 +28,7 @@ const BUILD: &str = ", build ";
 #[repr(C)]
 struct Orders {
     identity: Bytes<'static>,
+    options: Bytes<'static>,
     missing_runtimes: Bytes<'static>,
     runtime_holder: Bytes<'static>,
 }
@@ -43,9 +48,9 @@ pub fn relocated(path: &[u8]) -> Vec<u8> {
 /// One line that is the same for a link and its workers if they will do the same.
 fn describe(build_id: &[u8]) -> Result<String> {
     let plugins: Vec<_> = registry::alphabetical().iter().map(|plugin| plugin.name).collect();
-    let words: Vec<_> = options::given().iter().map(options::Setting::word).collect();
-    let words = words.join(OsStr::new(" "));
-    let mut text = format!("plugins [{}], options [{}]", plugins.join(" "), words.display());
+    let given: Vec<_> = options::given().iter().map(options::Setting::word).collect();
+    let given = given.join(OsStr::new(" "));
+    let mut text = format!("plugins [{}], options [{}]", plugins.join(" "), given.display());
     if let Some(digest) = crate::identity()? {
         text += &format!(", digest {}", &digest[..16]);
     }
@@ -67,13 +72,18 @@ fn arguments(compiler: &Path, first_module: &OsStr) -> Result<Vec<OsString>> {
     let build_id = Buffer::bytes(|id| passlink_distributed_build_id(path, id));
 
     let own = options::given().into_iter().filter(|it| options::belongs_to_plugins(&it.name));
-    let mut words: Vec<_> = own.map(|setting| setting.word()).collect();
-    words.extend(report::is_wanted().then(|| "-passlink-report".into()));
-    words.push(format!("-passlink-link-identity={}", describe(&build_id)?).into());
+    let mut settings: Vec<_> = own.map(|setting| setting.word()).collect();
+    settings.extend(report::is_wanted().then(|| "-passlink-report".into()));
     let missing: Vec<_> = runtime::missing().map(|plugin| plugin.name).collect();
-    words.push(format!("-passlink-missing-runtimes={}", missing.join(",")).into());
-    words.push(["-passlink-runtime-holder=".as_ref(), first_module].join(OsStr::new("")));
-    Ok(words.into_iter().flat_map(|word| ["-mllvm".into(), word]).collect())
+    let orders: [(_, OsString); _] = [
+        ("-passlink-link-identity", describe(&build_id)?.into()),
+        // As one word: a worker that lacks a plugin must get as far as comparing identities.
+        ("-passlink-link-options", OsString::from_vec(words::join(&settings)?)),
+        ("-passlink-missing-runtimes", missing.join(",").into()),
+        ("-passlink-runtime-holder", first_module.into()),
+    ];
+    let spell = |(name, value): (&str, OsString)| [name.into(), value].join(OsStr::new("="));
+    Ok(orders.into_iter().flat_map(|order| ["-mllvm".into(), spell(order)]).collect())
 }
 
 /// In a worker: fails unless it matches its link, and says whether `module` gets the runtimes.
@@ -84,11 +94,14 @@ pub(crate) fn follow_orders(module: &[u8]) -> Result<Option<Supply>> {
     if link.is_empty() {
         return Ok(None);
     }
+    let give = |setting: Result<_>| options::give(&setting?, Source::CommandLine);
+    let given: Vec<_> = words::settings(&words::split(orders.options.get())?).map(give).collect();
     let worker = describe(if link.contains(BUILD) { crate::build_id()? } else { &[] })?;
     ensure!(
         link == worker,
         "this worker does not match the link\n  link:   {link}\n  worker: {worker}"
     );
+    given.into_iter().collect::<Result<()>>()?;
 
     let missing: Vec<_> = orders.missing_runtimes.get().split(|&byte| byte == b',').collect();
     let present = registry::plugins().filter(|plugin| !missing.contains(&plugin.name.as_bytes()));

@@ -36,7 +36,7 @@ pub fn run(linker: &Linker, options: &Options, claimed: Vec<Claimed>) -> Result<
         }
         given => given.into(),
     };
-    if stops_here && path(output).is_file() {
+    if stops_here && fs::metadata(path(output)).is_ok_and(|it| it.is_file() && it.len() == 0) {
         fs::remove_file(path(output))?;
     }
     for (task, contents) in products {

@@ -53,6 +53,12 @@ impl Options {
         Ok(this)
     }
 
+    /// Whether the last of LLVM's options has had no value, which may then be the next word.
+    fn may_want_value(&self) -> bool {
+        let last = self.others.last().map_or(&[][..], |word| word.as_bytes());
+        last.starts_with(b"-") && !last.contains(&b'=')
+    }
+
     fn set(&mut self, word: Text) -> Result<()> {
         let end = word.iter().position(|&byte| byte == b'=').map_or(word.len(), |at| at + 1);
         let (name, text) = word.split_at(end);
@@ -102,6 +108,7 @@ impl Options {
             b"thinlto" | b"unifiedlto" => {}
             // Both are so already.
             b"disable-verify" | b"new-pass-manager" => {}
+            _ if self.may_want_value() => self.others.push(OsStr::from_bytes(word).into()),
             _ => bail!("no such option; LLVM's and the plugins' options start with a dash"),
         }
         Ok(())

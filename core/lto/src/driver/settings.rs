@@ -163,7 +163,7 @@ impl Words {
 pub fn level(text: Bytes) -> Result<u8> {
     match text.get() {
         [digit @ b'0'..=b'3'] => Ok(digit - b'0'),
-        other => bail!("'{}' is not 0, 1, 2 or 3", other.escape_ascii()),
+        other => bail!("{} is not 0, 1, 2 or 3", other.escape_ascii()),
     }
 }
 

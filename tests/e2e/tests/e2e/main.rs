@@ -4,6 +4,7 @@ mod build_systems;
 mod distributed;
 mod exactly_once;
 mod harness;
+mod linker_plugin;
 mod lto_run;
 mod missing_llvm;
 mod real_programs;

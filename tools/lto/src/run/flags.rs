@@ -157,7 +157,7 @@ impl Job {
 fn choice(text: &[u8], choices: &str) -> Result<u8> {
     match choices.split(',').position(|choice| choice.as_bytes() == text) {
         Some(index) => Ok(index as u8),
-        None => bail!("'{}' is not one of {}", text.escape_ascii(), choices.replace(',', ", ")),
+        None => bail!("{} is not one of {}", text.escape_ascii(), choices.replace(',', ", ")),
     }
 }
 
@@ -192,7 +192,10 @@ pub fn parse(args: &[OsString]) -> Result<Job> {
     settings.remarks.format = Bytes::new("yaml");
     let mut job = Job { settings, files: Vec::new(), resolutions: Vec::new() };
     for (flag, value) in mem::take(&mut *GIVEN.lock().unwrap()) {
-        job.set(flag, Bytes::new(value)).with_context(|| format!("invalid -{flag} argument"))?;
+        job.set(flag, Bytes::new(value)).with_context(|| match flag {
+            "cg-opt-level" => "invalid cg optimization level".into(),
+            _ => format!("invalid -{flag} argument"),
+        })?;
     }
     let Job { settings, files, .. } = &job;
     ensure!(!files.is_empty(), "no input files; see `lto run --help`");
