@@ -61,7 +61,9 @@ impl Inspection<'_> {
         for pass in &self.workspace.passes {
             let selected = self.selected.iter().any(|other| other.name == pass.name);
             let mangled = format!("{}{}", pass.library.len(), pass.library);
-            for mark in pass.settings.symbols.iter().chain([&mangled]) {
+            // What a plugin brings from LLVM's libraries, the loadable plugin finds in its host.
+            let outside = pass.settings.symbols.iter().filter(|_| self.tool.name != "loadable");
+            for mark in outside.chain([&mangled]) {
                 // Finding the marks of a selected plugin shows that their absence means something.
                 match (selected, symbols.contains(mark)) {
                     (true, false) => bail!("it has no symbol with {mark}, of {}", pass.name),
