@@ -24,6 +24,9 @@ const BUILD: &[&str] = &["ccache", "g++", "libxml2-dev", "libzstd-dev", "zlib1g-
 const TEST: &[&str] = &[
     "clang-format-22", // .ci/run
     "cmake",
+    "csmith",
+    "gdb", // reads the partitions' debug info
+    "libcsmith-dev",
     "llvm-14", // a host that the loadable plugin must refuse
     "make",
     "mold",
@@ -32,6 +35,7 @@ const TEST: &[&str] = &[
     "parallel",
     "python3", // lit
     "rsync",   // parallel
+    "valgrind",
 ];
 
 pub fn for_building() -> Result<()> {

@@ -1,7 +1,7 @@
 // Hooks on the run of a link and on each module's backend.
 #include "distributed.h"
 #include "engine.h"
-#include "inputs.h"
+#include "link.h"
 #include "wrap.h"
 
 #include "llvm/IR/Module.h"
@@ -24,7 +24,7 @@ Error asBackend(Module &M, const Config &Settings, bool Thin, unsigned Task,
       {wrap(&M), uint8_t(Settings.OptLevel), Thin, FirstThinTask.has_value(),
        FirstThinTask == Task},
       [](void *Context) { (*static_cast<decltype(Run) *>(Context))(); }, &Run);
-  return std::move(*Outcome);
+  return Outcome ? std::move(*Outcome) : Error::success();
 }
 
 FileCache withPlugins(Config &Settings, FileCache Cache) {
@@ -56,12 +56,15 @@ PASSLINK_WRAP(Error, RunLink,
               "_ZN4llvm3lto3LTO3runESt8functionIFNS_8ExpectedISt10unique_ptrINS_16CachedFileStreamE"
               "St14default_deleteIS5_EEEEjRKNS_5TwineEEENS_9FileCacheE",
               LTO *Link, AddStreamFn Output, FileCache Cache) {
-  if (Error Refused = addHeldInputs(*Link))
-    return Refused;
-  if (!Link->ThinLTO.ModuleMap.empty())
-    FirstThinModule = Link->ThinLTO.ModuleMap.front().first;
   FirstThinTask = Link->RegularLTO.ParallelCodeGenParallelismLevel;
-  return realRunLink(Link, std::move(Output), withPlugins(Link->Conf, std::move(Cache)));
+  return runLink(*Link, Output, std::move(Cache), [&](FileCache Chosen) {
+    addHeldInputs(*Link);
+    if (Error Refused = inputError())
+      return Refused;
+    if (!Link->ThinLTO.ModuleMap.empty())
+      FirstThinModule = Link->ThinLTO.ModuleMap.front().first;
+    return realRunLink(Link, Output, withPlugins(Link->Conf, std::move(Chosen)));
+  });
 }
 
 PASSLINK_WRAP(Error, Full,

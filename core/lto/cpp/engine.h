@@ -47,7 +47,7 @@ typedef struct {
   bool in_link, first;
 } PasslinkBackend;
 
-/// Calls `run(context)` as the backend of one module.
+/// Calls `run(context)` as the backend of one module, or runs the partitioned one in its place.
 void passlink_lto_backend(PasslinkBackend, void (*run)(void *), void *context);
 
 #ifdef __cplusplus

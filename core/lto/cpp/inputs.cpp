@@ -1,11 +1,12 @@
 // Holds a link's inputs back until all are known: an option that the last one carries may decide
 // how the first is added.
-#include "inputs.h"
 #include "bitcode.h"
 #include "engine.h"
+#include "link.h"
 #include "wrap.h"
 
 #include "llvm/IR/Module.h"
+#include "llvm/Support/BLAKE3.h"
 
 using namespace llvm;
 using namespace llvm::lto;
@@ -20,7 +21,7 @@ struct HeldInput {
 
 std::vector<HeldInput> Held;
 std::string Failure;
-bool MergingThinBitcode = false;
+bool Prepared = false, MergingThinBitcode = false;
 
 } // namespace
 
@@ -47,13 +48,10 @@ PASSLINK_WRAP(Expected<BitcodeLTOInfo>, Info, "_ZN4llvm13BitcodeModule10getLTOIn
   return Info;
 }
 
-static void release(LTO &Link) {
-  if (Held.empty())
-    return;
-  std::vector<HeldInput> Inputs = std::exchange(Held, {});
-  std::vector<std::vector<PasslinkSymbol>> Symbols(Inputs.size());
+static void prepare() {
+  std::vector<std::vector<PasslinkSymbol>> Symbols(Held.size());
   std::vector<PasslinkInput> Views;
-  for (auto [Input, Own] : zip(Inputs, Symbols)) {
+  for (auto [Input, Own] : zip(Held, Symbols)) {
     for (auto [Symbol, Resolution] : zip(Input.File->symbols(), Input.Resolutions))
       Own.push_back(
           {bytes(Symbol.getName()), Symbol.isUndefined(), bool(Resolution.VisibleToRegularObj)});
@@ -61,28 +59,50 @@ static void release(LTO &Link) {
                      Own.data(), Own.size(), Input.File.get()});
   }
   MergingThinBitcode = passlink_lto_prepare(Views.data(), Views.size());
-
-  for (auto [Input, Own] : zip(Inputs, Symbols)) {
+  for (auto [Input, Own] : zip(Held, Symbols))
     for (auto [Symbol, Resolution] : zip(Own, Input.Resolutions))
       Resolution.VisibleToRegularObj = Symbol.visible;
+}
+
+bool passlink::prepareHeldInputs() {
+  if (Held.empty())
+    return false;
+  if (!std::exchange(Prepared, true))
+    prepare();
+  return all_of(Held, [](HeldInput &Input) {
+    return all_of(Input.File->Mods, [](BitcodeModule &Module) {
+      std::optional<BitcodeLTOInfo> Info = expectedToOptional(wrapInfo(&Module));
+      return Info && !Info->IsThinLTO;
+    });
+  });
+}
+
+std::string passlink::describeHeldInputs() {
+  std::string Text;
+  for (HeldInput &Input : Held) {
+    StringRef Contents = Input.File->getFileBuffer().getBuffer();
+    Text += toStringRef(BLAKE3::hash(arrayRefFromStringRef(Contents)));
+    for (SymbolResolution Is : Input.Resolutions)
+      Text += char(Is.Prevailing | Is.FinalDefinitionInLinkageUnit << 1 |
+                   Is.VisibleToRegularObj << 2 | Is.ExportDynamic << 3 | Is.LinkerRedefined << 4);
+  }
+  return Text;
+}
+
+void passlink::addHeldInputs(LTO &Link) {
+  prepareHeldInputs();
+  for (HeldInput &Input : std::exchange(Held, {})) {
     std::string Name(Input.File->getName());
     if (Error Refused = realAdd(&Link, std::move(Input.File), Input.Resolutions)) {
       Failure = Name + ": " + toString(std::move(Refused));
       break;
     }
   }
-  MergingThinBitcode = false;
+  Prepared = MergingThinBitcode = false;
 }
 
-Error passlink::addHeldInputs(LTO &Link) {
-  release(Link);
+Error passlink::inputError() {
   return Failure.empty() ? Error::success() : createStringError(Failure);
-}
-
-// Linkers ask this after their last input and before they run.
-PASSLINK_WRAP(unsigned, MaxTasks, "_ZNK4llvm3lto3LTO11getMaxTasksEv", LTO *Link) {
-  release(*Link);
-  return realMaxTasks(Link);
 }
 
 void passlink_lto_read_metadata(void *File, PasslinkBuffer *Complaint) {

@@ -1,5 +1,6 @@
 //! One module's way through a link-time pipeline.
 
+use crate::full;
 use llvm_sys::prelude::LLVMModuleRef;
 use passlink::{Level, Phase, inkwell::module::Module};
 use passlink_host::or_exit;
@@ -7,6 +8,7 @@ use passlink_schedule::{
     frame::{self, Link},
     marks, record, registry,
     runtime::{self, Supply},
+    span::Span,
 };
 use std::{ffi::c_void, mem::ManuallyDrop};
 
@@ -44,8 +46,11 @@ extern "C" fn passlink_lto_backend(
             (true, true) => Supply::Always,
             (true, false) => Supply::Never,
         }),
+        span: Span::ALL,
     };
-    frame::linking(link, || run(context));
+    if backend.thin || !or_exit(full::backend(&module, link)) {
+        frame::linking(link, || run(context));
+    }
 }
 
 #[unsafe(no_mangle)]

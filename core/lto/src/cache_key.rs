@@ -43,12 +43,12 @@ pub fn identity() -> Result<Option<String>> {
     Ok(Some(format!("{:x}", digest.finalize())))
 }
 
-fn add(digest: &mut Sha256, bytes: &[u8]) {
+pub(crate) fn add(digest: &mut Sha256, bytes: &[u8]) {
     digest.update(bytes.len().to_le_bytes());
     digest.update(bytes);
 }
 
-fn add_file(digest: &mut Sha256, path: &Path) -> Result<()> {
+pub(crate) fn add_file(digest: &mut Sha256, path: &Path) -> Result<()> {
     let mut contents = Sha256::new();
     match fs::File::open(path).and_then(|mut file| io::copy(&mut file, &mut contents)) {
         Ok(_) => add(digest, &contents.finalize()),
@@ -61,13 +61,15 @@ fn add_file(digest: &mut Sha256, path: &Path) -> Result<()> {
 
 fn key(loaded_plugins: &[Bytes]) -> Result<String> {
     let identity = identity()?;
-    if identity.is_none() && loaded_plugins.is_empty() {
+    let arguments = crate::full::llvm_arguments();
+    if identity.is_none() && loaded_plugins.is_empty() && arguments.is_empty() {
         return Ok(String::new());
     }
     let mut digest = Sha256::new();
     add(&mut digest, build_id()?);
     add(&mut digest, identity.unwrap_or_default().as_bytes());
     runtime::missing().for_each(|plugin| add(&mut digest, plugin.name.as_bytes()));
+    arguments.iter().for_each(|word| add(&mut digest, word.as_bytes()));
     for path in loaded_plugins {
         add_file(&mut digest, OsStr::from_bytes(path.get()).as_ref())?;
     }

@@ -25,6 +25,7 @@ mod run;
 pub mod runtime;
 pub mod selection;
 pub mod sink;
+pub mod span;
 pub mod stages;
 mod suggest;
 

@@ -95,7 +95,7 @@ impl PluginPass {
         MOVES.get().into_iter().rfind(|moved| moved.pass == self.pass.name).map(|moved| moved.place)
     }
 
-    pub(crate) fn is_at(self, point: Point) -> bool {
+    pub fn is_at(self, point: Point) -> bool {
         self.moved_to().map_or(self.pass.is_at(point), |place| place == Place::Point(point))
     }
 

@@ -3,6 +3,7 @@
 mod api;
 mod cc;
 mod edit;
+mod full_lto;
 mod linkers;
 mod lto;
 mod opt;
@@ -21,14 +22,15 @@ type Group = fn(&Bench) -> Result<Vec<Row>>;
 
 /// Each group builds what it needs and returns its rows, which take about two minutes at most.
 const GROUPS: &[(&str, Group)] = &[
-    ("opt", opt::rows),         // opt on a tiny and a large module
-    ("lto", lto::rows),         // links of Lua
-    ("linkers", linkers::rows), // lto run and the linker plugin
-    ("cc", cc::rows),           // passcc on a tiny and a large file
-    ("edit", edit::rows),       // from editing a pass to running it
-    ("api", api::rows),         // a pass in Rust, an idle pass, verification
-    ("plugins", plugins::rows), // the cost of call-count and watermark
-    ("reduce", reduce::rows),   // planted faults, for about five minutes
+    ("opt", opt::rows),           // opt on a tiny and a large module
+    ("lto", lto::rows),           // links of Lua
+    ("full-lto", full_lto::rows), // partitions and their cache, for about twenty minutes
+    ("linkers", linkers::rows),   // lto run and the linker plugin
+    ("cc", cc::rows),             // passcc on a tiny and a large file
+    ("edit", edit::rows),         // from editing a pass to running it
+    ("api", api::rows),           // a pass in Rust, an idle pass, verification
+    ("plugins", plugins::rows),   // the cost of call-count and watermark
+    ("reduce", reduce::rows),     // planted faults, for about five minutes
 ];
 
 #[derive(Args)]
@@ -39,6 +41,10 @@ pub struct Options {
     /// Run only the rows with this text in their name
     #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
     rows: String,
+    /// Time the tools in this folder, such as a tarball's bin/, in place of a release build.
+    /// They must have the plugins that the group uses
+    #[arg(long, value_name = "FOLDER")]
+    tools: Option<PathBuf>,
     /// Build the tools and inputs, and time nothing
     #[arg(long)]
     prepare: bool,
@@ -51,11 +57,15 @@ pub struct Bench<'a> {
     pub scratch: &'a Path,
     /// Whether the row of this name is to be timed.
     pub wants: &'a dyn Fn(&str) -> bool,
+    given_tools: Option<&'a Path>,
 }
 
 impl Bench<'_> {
     /// The folder of a release build of every tool with these plugins.
     pub fn tools(&self, plugins: &[&str]) -> Result<PathBuf> {
+        if let Some(folder) = self.given_tools {
+            return Ok(std::path::absolute(folder)?);
+        }
         let folder =
             self.workspace.target.join("bench").join(format!("with-{}", plugins.join("+")));
         cargo::install(
@@ -75,7 +85,9 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<()> {
         if options.group.as_ref().is_none_or(|only| only == name) {
             let scratch = tempfile::tempdir()?;
             let wants = &|name: &str| !options.prepare && name.contains(&options.rows);
-            let mut rows = group(&Bench { workspace, scratch: scratch.path(), wants })?;
+            let given_tools = options.tools.as_deref();
+            let mut rows =
+                group(&Bench { workspace, scratch: scratch.path(), wants, given_tools })?;
             rows.retain(|row| wants(&row.name));
             rows.into_iter().try_for_each(Row::measure)?;
         }

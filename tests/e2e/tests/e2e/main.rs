@@ -7,6 +7,7 @@ mod harness;
 mod linker_plugin;
 mod lto_run;
 mod missing_llvm;
+mod partitions;
 mod real_programs;
 mod reduce;
 mod same_as_stock;
