@@ -38,6 +38,8 @@ void passlink_run_start(int argc, char **argv);
 /// Makes LLVM's parser call passlink_run_given for each use of the flag. Its strings must be
 /// static.
 void passlink_run_register(PasslinkFlag, size_t index);
+/// Flushes what LLVM has printed, and exits.
+__attribute__((noreturn)) void passlink_run_succeed(void);
 PasslinkStoredSymtab passlink_stored_symtab(PasslinkBytes bitcode);
 uint64_t passlink_guid(PasslinkBytes name);
 

@@ -7,6 +7,7 @@
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/PluginLoader.h"
+#include "llvm/Support/Process.h"
 
 using namespace llvm;
 using namespace passlink;
@@ -40,6 +41,12 @@ void passlink_run_register(PasslinkFlag Flag, size_t Index) {
   Option->setValueStr(text(Flag.placeholder));
   Option->setDescription(text(Flag.help));
   Option->addCategory(Category);
+}
+
+void passlink_run_succeed() {
+  outs().flush();
+  // The destructors of all options would be a good part of a small link.
+  sys::Process::Exit(outs().has_error(), /*NoCleanup=*/true);
 }
 
 PasslinkStoredSymtab passlink_stored_symtab(PasslinkBytes Contents) {

@@ -19,6 +19,7 @@ use std::{
 
 unsafe extern "C" {
     fn passlink_run_start(count: c_int, words: *mut *mut c_char);
+    safe fn passlink_run_succeed() -> !;
     safe fn passlink_guid(name: Bytes) -> u64;
 }
 
@@ -39,7 +40,7 @@ pub fn link(args: &[OsString]) -> Result<()> {
         driver::write(path(&name), &contents)?;
     }
     driver::shut_down();
-    Ok(())
+    passlink_run_succeed()
 }
 
 /// `lto dump-symtab`.
