@@ -34,7 +34,8 @@ fn build(program: &Program, flags: &[&str], function: &str) -> Result<()> {
 
 #[test]
 fn with_no_plugin_acting_the_objects_are_clangs() -> Result<()> {
-    for flags in [&["-O2", "-flto"][..], &["-O0", "-g"]] {
+    // The stock objects are cached, and may have been made in another directory.
+    for flags in [&["-O2", "-flto"][..], &["-O0", "-g", "-fdebug-compilation-dir=."]] {
         let scratch = tempfile::tempdir()?;
         let idle = [flags, &["-mllvm", "-passlink-only=bye,opcode-count,polly"]].concat();
         let ours = LUA.compile(&tool_path("passcc")?, &idle, scratch.path())?;
