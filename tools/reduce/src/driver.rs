@@ -25,6 +25,9 @@ use std::{
 /// instruction, so that saving takes a small share of the time.
 const SAVE_DELAY: (Duration, Duration) = (Duration::from_millis(50), Duration::from_micros(20));
 
+/// How many of a pipeline's first passes are tried for running once and for all.
+const ADVANCES: usize = 4;
+
 pub struct Driver<'a> {
     pub oracle: &'a dyn Oracle,
     pub settings: Settings,
@@ -56,6 +59,8 @@ impl Driver<'_> {
                 // What it has saved meanwhile is no better.
                 self.oracle.with_file(&case.file, |it| self.save(it, &case.pipeline))?.result()?;
                 care = self.oracle.after_false_result(care)?;
+                self.progress
+                    .say("that result does not hold up; going back, with fewer short cuts");
                 continue;
             };
             if handover.is_finished {
@@ -81,7 +86,7 @@ impl Driver<'_> {
             module,
             pipeline: Rc::new(RefCell::new(Pipeline::parse(&case.pipeline))),
             focus: case.focus.clone(),
-            is_run: self.oracle.runs_module(),
+            execution: self.oracle.execution(),
             options: self.options.clone(),
         };
         let pipeline = || subject.pipeline.borrow().to_string();
@@ -143,16 +148,22 @@ impl Driver<'_> {
         Ok(None)
     }
 
-    /// The case with its first pass done and dropped, if all that the pass does is in the IR.
+    /// The case with one of its first passes done and dropped, if all that it does is in the IR.
     fn advance(&self, case: &Case) -> Result<Option<Case>> {
         let pipeline = Pipeline::parse(&case.pipeline);
-        if pipeline.pass_count() < 2 {
-            return Ok(None);
-        }
-        let [first, rest] = [pipeline.slice(..1), pipeline.slice(1..)].map(|it| it.to_string());
+        let but_the_last = pipeline.pass_count().saturating_sub(1);
+        let mut advanced = (0..but_the_last.min(ADVANCES)).map(|index| {
+            let mut rest = pipeline.clone();
+            rest.take_out(pipeline.passes()[index]);
+            self.advance_by(case, &pipeline.slice(index..=index).to_string(), rest.to_string())
+        });
+        advanced.find_map(Result::transpose).transpose()
+    }
+
+    fn advance_by(&self, case: &Case, first: &str, rest: String) -> Result<Option<Case>> {
         let ending = self.oracle.with_file(&case.file, |module| {
             self.oracle.limits(module.size(), Care::Full).impose()?;
-            Run { pipeline: &first, ..Run::default() }.traced(module);
+            Run { pipeline: first, ..Run::default() }.traced(module);
             self.keep(module, Format::Bitcode)
         })?;
         let Ok(file) = ending.result().map(|name| self.scratch(&name)) else { return Ok(None) };

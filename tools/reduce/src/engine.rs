@@ -6,7 +6,7 @@
 use crate::{
     ir::{Format, Module, Size},
     oracle::{Care, Oracle},
-    plan::Plan,
+    plan::{Demand, Plan},
     process::{self, Child},
     reductions::{Reduction, Subject},
     search::{Choice, Search},
@@ -174,7 +174,14 @@ impl<'a> Engine<'a> {
         stage.plan.apply(&choice.sites);
         let mut module = self.subject.module;
         let size = module.size();
-        if (stage.plan.must_shrink && size >= self.size) || module.verify().is_err() {
+        let is_worth_it = match stage.plan.demand {
+            Demand::Nothing => true,
+            Demand::SmallerInTheEnd if stage.step < self.settings.reductions.len() => {
+                size.instructions <= self.size.instructions
+            }
+            _ => size < self.size,
+        };
+        if !is_worth_it || module.verify().is_err() {
             return Ok(false);
         }
         if self.care.rereads() {

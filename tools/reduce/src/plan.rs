@@ -14,13 +14,21 @@ pub struct Plan {
     edit: Box<dyn Fn(Chosen)>,
     /// The sites are alternatives, so only one is chosen at a time.
     pub one_by_one: bool,
-    /// An edit counts only if it leaves the module smaller.
-    pub must_shrink: bool,
+    pub demand: Demand,
+}
+
+/// What an edit must do to the module's size to be worth a test.
+#[derive(Clone, Copy)]
+pub enum Demand {
+    Nothing,
+    Smaller,
+    /// In the first round it need only be no larger: the next may gain from the change.
+    SmallerInTheEnd,
 }
 
 impl Plan {
     fn new(sites: Vec<Option<Anchor>>, edit: impl Fn(Chosen) + 'static) -> Self {
-        Self { sites, edit: Box::new(edit), one_by_one: false, must_shrink: false }
+        Self { sites, edit: Box::new(edit), one_by_one: false, demand: Demand::Nothing }
     }
 
     /// Edits each chosen value.
@@ -75,7 +83,11 @@ impl Plan {
     }
 
     pub fn if_smaller(self) -> Self {
-        Self { must_shrink: true, ..self }
+        Self { demand: Demand::Smaller, ..self }
+    }
+
+    pub fn if_smaller_in_the_end(self) -> Self {
+        Self { demand: Demand::SmallerInTheEnd, ..self }
     }
 
     pub fn site_count(&self) -> usize {

@@ -83,6 +83,11 @@ impl Value {
         instructions.filter(move |user| user.direct_callee() == Some(self))
     }
 
+    /// Whether a function has no use but as a callee.
+    pub fn is_only_called(self) -> bool {
+        self.users().count() == self.direct_calls().count()
+    }
+
     /// The operands that any other value of their type could replace, less a call's callee.
     pub fn free_operands(self) -> impl Iterator<Item = u32> {
         let count = self.operand_count() - u32::from(self.is_call());

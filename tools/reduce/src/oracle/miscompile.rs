@@ -1,6 +1,6 @@
 //! `--miscompile`: the program behaves differently after the pipeline.
 
-use super::{Care, Case, Oracle};
+use super::{Care, Case, Execution, Oracle};
 use crate::{
     input::Input,
     ir::{Module, Size},
@@ -97,8 +97,8 @@ impl Oracle for Miscompile {
         Ok(Care::Quick(1))
     }
 
-    fn runs_module(&self) -> bool {
-        true
+    fn execution(&self) -> Execution {
+        Execution::Certain
     }
 
     fn header(&self, pipeline: &str) -> Result<String> {

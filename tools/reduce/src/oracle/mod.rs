@@ -44,6 +44,14 @@ impl Care {
     }
 }
 
+/// Whether a test runs the module as a program.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Execution {
+    Never,
+    Possible,
+    Certain,
+}
+
 pub trait Oracle {
     /// In a child: loads `file` and gives it to `work`, which ends the process.
     fn open(&self, file: &Path, work: &mut dyn FnMut(Module)) -> anyhow::Error;
@@ -69,9 +77,8 @@ pub trait Oracle {
         false
     }
 
-    /// Whether the test runs the module as a program.
-    fn runs_module(&self) -> bool {
-        false
+    fn execution(&self) -> Execution {
+        Execution::Never
     }
 
     /// What stands at the top of a result in text.

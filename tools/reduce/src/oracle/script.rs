@@ -1,6 +1,6 @@
 //! `--test`: a script of the user's says, by exiting with 0, that a file is interesting.
 
-use super::{Care, Case, Oracle};
+use super::{Care, Case, Execution, Oracle};
 use crate::{
     cli::Arguments,
     input::Input,
@@ -21,7 +21,6 @@ use std::{
 
 /// How often a script is asked again, to see whether it is flaky.
 const REPEATS: usize = 3;
-const SMALL: usize = 100;
 const QUICK_CRASHES: &[(&str, &str)] =
     &[("LLVM_DISABLE_CRASH_REPORT", "1"), ("LLVM_DISABLE_SYMBOLIZATION", "1")];
 
@@ -80,8 +79,11 @@ impl Script {
     pub fn start(&self, input: &Input) -> Result<Case> {
         let ending = (self as &dyn Oracle).with_file(&input.copy, |module| {
             module.verify().map_err(|complaint| input.invalid(complaint))?;
-            self.limits.impose()?;
-            self.test(module, "", Care::Full)
+            let input = module.write(self.format);
+            let answer = self.run(&input)?;
+            // A refused input ends the job, so asking again costs little.
+            let is_steady = (answer && !is_small(module)) || self.repeats(&input, answer)?;
+            if is_steady { Ok(answer) } else { Err(self.flaky()) }
         })?;
         let is_too_slow = ending.status.signal().is_some_and(Limits::is_timeout);
         ensure!(
@@ -101,7 +103,13 @@ impl Script {
         anyhow!("the test {script} is flaky: it gives different answers for the same module")
     }
 
+    /// Whether the script keeps giving this answer.
+    fn repeats(&self, candidate: &[u8], answer: bool) -> Result<bool> {
+        (0..REPEATS).try_fold(true, |so_far, _| Ok(so_far && self.run(candidate)? == answer))
+    }
+
     fn run(&self, candidate: &[u8]) -> Result<bool> {
+        self.limits.impose()?;
         let extension = if self.format == Format::Bitcode { "bc" } else { "ll" };
         let file = self.folder.join(format!("candidate-{}.{extension}", std::process::id()));
         fs::write(&file, candidate).with_context(|| format!("cannot write {}", file.display()))?;
@@ -152,14 +160,9 @@ impl Oracle for Script {
         if care != Care::Full && refusal.exists() {
             return Ok(false);
         }
-        let is_interesting = self.run(&candidate)?;
-        // A result is small, and a refused input ends the job, so asking again costs little.
-        if care == Care::Full && (!is_interesting || module.size().instructions < SMALL) {
-            for _ in 0..REPEATS {
-                self.limits.impose()?;
-                ensure!(self.run(&candidate)? == is_interesting, self.flaky());
-            }
-        }
+        let asks_again = care.rereads() || (care == Care::Full && is_small(module));
+        let is_interesting =
+            self.run(&candidate)? && (!asks_again || self.repeats(&candidate, true)?);
         if !is_interesting {
             File::create(refusal)?;
         }
@@ -170,7 +173,15 @@ impl Oracle for Script {
         if care.rereads() { Err(self.flaky()) } else { Ok(Care::Quick(1)) }
     }
 
+    fn execution(&self) -> Execution {
+        Execution::Possible
+    }
+
     fn header(&self, _: &str) -> Result<String> {
         Ok(String::new())
     }
+}
+
+fn is_small(module: Module) -> bool {
+    module.instructions().nth(100).is_none()
 }

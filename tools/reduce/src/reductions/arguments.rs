@@ -17,10 +17,8 @@ pub fn unused(subject: &Subject) -> Plan {
 
 /// Whether a function's signature is the module's to change.
 pub fn can_reshape(subject: &Subject, function: Value) -> bool {
-    let is_closed = || {
-        !function.is_declaration() && function.users().count() == function.direct_calls().count()
-    };
-    !function.is_intrinsic() && (!subject.is_run || is_closed())
+    let is_closed = || !function.is_declaration() && function.is_only_called();
+    !function.is_intrinsic() && (!subject.is_run() || is_closed())
 }
 
 fn parameters(subject: &Subject) -> impl Iterator<Item = Value> {

@@ -11,11 +11,11 @@ use crate::{ir::Value, plan::Plan};
 use std::collections::HashSet;
 
 pub fn to_arguments(subject: &Subject) -> Plan {
-    if subject.is_run { Plan::nothing() } else { plan(subject, StandIn::Argument) }
+    plan(subject.open_functions(), StandIn::Argument)
 }
 
 pub fn to_zero(subject: &Subject) -> Plan {
-    plan(subject, StandIn::Zero)
+    plan(subject.module.definitions(), StandIn::Zero)
 }
 
 pub fn unreachable(subject: &Subject) -> Plan {
@@ -37,8 +37,8 @@ pub fn merge(subject: &Subject) -> Plan {
     Plan::each(subject.module.blocks().filter(can_merge), Value::merge_block).if_smaller()
 }
 
-fn plan(subject: &Subject, stand_in: StandIn) -> Plan {
-    let functions = subject.module.definitions().filter(|it| it.blocks().nth(1).is_some());
+fn plan(functions: impl Iterator<Item = Value>, stand_in: StandIn) -> Plan {
+    let functions = functions.filter(|it| it.blocks().nth(1).is_some());
     Plan::together(functions.flat_map(Value::blocks), move |chosen| cut_out(chosen, stand_in))
         .if_smaller()
 }

@@ -7,7 +7,7 @@ use crate::{ir::Value, plan::Plan};
 pub fn all_but_the_focus(subject: &Subject) -> Plan {
     let module = subject.module;
     let focus =
-        subject.focus.as_ref().filter(|_| !subject.is_run).and_then(|it| module.function(it));
+        subject.focus.as_ref().filter(|_| !subject.is_run()).and_then(|it| module.function(it));
     let others = move || module.definitions().filter(move |&function| Some(function) != focus);
     Plan::once(focus.is_some() && others().next().is_some(), move || {
         others().for_each(Value::make_declaration);

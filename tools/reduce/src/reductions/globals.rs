@@ -39,7 +39,7 @@ pub fn ifuncs(subject: &Subject) -> Plan {
 
 /// A program that is run needs its variables defined, so there they become zero.
 pub fn initializers(subject: &Subject) -> Plan {
-    let is_run = subject.is_run;
+    let is_run = subject.is_run();
     let has_data = |it: &Value| it.initializer().is_some_and(|data| !(is_run && data.is_zero()));
     Plan::each(ordinary_variables(subject).filter(has_data), move |variable| match is_run {
         true => variable.set_initializer(Some(variable.value_type().zero())),

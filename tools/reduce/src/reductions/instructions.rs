@@ -17,15 +17,15 @@ pub enum StandIn {
 }
 
 pub fn to_arguments(subject: &Subject) -> Plan {
-    if subject.is_run { Plan::nothing() } else { plan(subject, StandIn::Argument) }
+    plan(subject.open_functions(), StandIn::Argument)
 }
 
 pub fn to_zero(subject: &Subject) -> Plan {
-    plan(subject, StandIn::Zero)
+    plan(subject.module.definitions(), StandIn::Zero)
 }
 
-fn plan(subject: &Subject, stand_in: StandIn) -> Plan {
-    let removable = subject.module.instructions().filter(|it| it.is_removable());
+fn plan(functions: impl Iterator<Item = Value>, stand_in: StandIn) -> Plan {
+    let removable = functions.flat_map(Value::body).filter(|it| it.is_removable());
     Plan::together(removable, move |chosen| remove(chosen, stand_in))
 }
 

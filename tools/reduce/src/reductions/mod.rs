@@ -23,7 +23,12 @@ mod passes;
 mod pipeline;
 mod returns;
 
-use crate::{ir::Module, pipeline::Pipeline, plan::Plan};
+use crate::{
+    ir::{Module, Value},
+    oracle::Execution,
+    pipeline::Pipeline,
+    plan::Plan,
+};
 use std::{cell::RefCell, collections::HashSet, rc::Rc};
 
 /// What is being reduced.
@@ -32,9 +37,26 @@ pub struct Subject {
     pub pipeline: Rc<RefCell<Pipeline>>,
     /// The function that the failing pass was working on.
     pub focus: Option<Vec<u8>>,
-    /// Whether the test runs the module, so that a function cannot just be given new inputs.
-    pub is_run: bool,
+    pub execution: Execution,
     pub options: Options,
+}
+
+impl Subject {
+    fn is_run(&self) -> bool {
+        self.execution == Execution::Certain
+    }
+
+    /// The functions that may get new parameters. Direct calls pass zero for those, but a program
+    /// that enters a function in any other way would read garbage.
+    fn open_functions(&self) -> impl Iterator<Item = Value> {
+        let main = self.module.function(b"main").filter(|main| !main.is_declaration());
+        self.module.definitions().filter(move |&function| match self.execution {
+            Execution::Possible if main.is_some() => {
+                Some(function) != main && function.is_only_called()
+            }
+            execution => execution != Execution::Certain,
+        })
+    }
 }
 
 /// llvm-reduce's options for single reductions.

@@ -2,7 +2,7 @@
 
 use super::Subject;
 use crate::{
-    ir::{Type, Value, ValueKind},
+    ir::{Anchor, Type, Value, ValueKind},
     plan::Plan,
 };
 
@@ -19,7 +19,7 @@ pub fn to_nan(subject: &Subject) -> Plan {
 }
 
 pub fn to_poison(subject: &Subject) -> Plan {
-    if subject.is_run {
+    if subject.is_run() {
         return Plan::nothing();
     }
     to_constant(subject, |of| Some(of.poison()), |operand| !operand.is_constant())
@@ -30,7 +30,7 @@ fn to_constant(
     constant: fn(Type) -> Option<Value>,
     is_plainer_than: fn(Value) -> bool,
 ) -> Plan {
-    let sites = operands(subject).filter_map(|(user, index)| {
+    let sites = operands(subject.module.definitions()).filter_map(|(user, index)| {
         let old = user.operand(index);
         let new = constant(old.type_of()).filter(|&new| new != old && is_plainer_than(old))?;
         Some((user, (index, new)))
@@ -41,17 +41,16 @@ fn to_constant(
 /// Turns globals and constant expressions into parameters.
 pub fn to_arguments(subject: &Subject) -> Plan {
     use ValueKind::*;
-    let sites = operands(subject).filter(|(user, index)| {
+    let sites = operands(subject.open_functions()).filter(|(user, index)| {
         let kind = user.operand(*index).kind();
-        !subject.is_run
-            && matches!(
-                kind,
-                LLVMGlobalVariableValueKind | LLVMFunctionValueKind | LLVMConstantExprValueKind
-            )
+        matches!(
+            kind,
+            LLVMGlobalVariableValueKind | LLVMFunctionValueKind | LLVMConstantExprValueKind
+        )
     });
     Plan::each_with(sites, |user, index| {
         // If the user is a recursive call, it is rebuilt with its function.
-        let anchor = crate::ir::Anchor::new(user);
+        let anchor = Anchor::new(user);
         let parameter = user.function().add_parameters(&[user.operand(index).type_of()])[0];
         anchor.get().inspect(|user| user.replace_operand(index, parameter));
     })
@@ -82,7 +81,7 @@ fn sources(instruction: Value) -> Vec<Value> {
     sources
 }
 
-fn operands(subject: &Subject) -> impl Iterator<Item = (Value, u32)> {
-    let users = subject.module.instructions();
+fn operands(functions: impl Iterator<Item = Value>) -> impl Iterator<Item = (Value, u32)> {
+    let users = functions.flat_map(Value::body);
     users.flat_map(|user| user.free_operands().map(move |index| (user, index)))
 }

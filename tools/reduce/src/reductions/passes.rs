@@ -10,7 +10,7 @@ const DEFAULT: &str =
 pub fn chosen(subject: &Subject) -> Plan {
     let (module, pipeline) = (subject.module, subject.options.ir_passes.clone());
     let pipeline = pipeline.unwrap_or(DEFAULT.into());
-    Plan::once(true, move || _ = module.run_passes(&pipeline, None)).if_smaller()
+    Plan::once(true, move || _ = module.run_passes(&pipeline, None)).if_smaller_in_the_end()
 }
 
 pub fn simplify_cfg(subject: &Subject) -> Plan {
