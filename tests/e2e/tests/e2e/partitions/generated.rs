@@ -54,7 +54,10 @@ impl Program {
         let Function { steps, may_inline } = &mut self.functions[number];
         let step = match rng.u8(..9) {
             0 => return *may_inline = !*may_inline,
-            1 if !steps.is_empty() => return _ = steps.remove(rng.usize(..steps.len())),
+            1 if !steps.is_empty() => {
+                steps.remove(rng.usize(..steps.len()));
+                return;
+            }
             2 | 3 => Step::Call(rng.usize(..number)),
             4 => Step::Text(rng.u8(10..20)),
             5 => Step::Static,
