@@ -69,8 +69,8 @@ impl<T: OptionValue> PassOption<T> {
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Source {
-    Bitcode,
     File,
+    Bitcode,
     Environment,
     CommandLine,
 }

@@ -1,14 +1,14 @@
 //! The user's choice of which plugins run, and where.
 
 use crate::{
-    options, parse,
+    parse,
     registry::{self, Plugin, PluginPass},
     suggest::nearest,
 };
 use anyhow::{Context, Result, bail, ensure};
 use passlink::{
     OptionValue, Point, Stage, Unit,
-    internal::{Body, OPTIONS},
+    internal::{Body, OPTIONS, Source},
     option,
 };
 use std::{
@@ -66,13 +66,13 @@ fn has_place(plugin: Plugin) -> bool {
     plugin.cpp.is_some() || registry::passes_of(plugin).any(is_placed)
 }
 
-/// Whether the options given to this very run have a say in what the plugin does.
+/// Whether options that do not come from the inputs have a say in what the plugin does.
 pub fn is_chosen_by_user(plugin: Plugin) -> bool {
     let here = passlink::origin!();
     OPTIONS.iter().any(|option| {
         let origin = option.origin();
         (here.contains(&origin) || plugin.origin.contains(&origin))
-            && options::is_set_by_user(option.name())
+            && option.given().is_some_and(|(source, _)| source != Source::Bitcode)
     })
 }
 

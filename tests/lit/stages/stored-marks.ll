@@ -1,7 +1,7 @@
 ; Bitcode that was compiled with version 1 of the marks, as docs/formats.md spells them, links whole.
 ; RUN: %{stock} -O2 -flto
-; RUN: llvm-as %s -o work.o && ln %test-lto bare-lto
-; RUN: clang -fuse-ld=lld --ld-path=./bare-lto -o program main.o work.o stamp.o && ./program | FileCheck %s
+; RUN: llvm-as %s -o work.o
+; RUN: clang -fuse-ld=lld --ld-path=%test-lto -o program main.o work.o stamp.o && ./program | FileCheck %s
 ; CHECK: {{^}}XEXE.
 
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"

@@ -7,8 +7,8 @@ use crate::{
 use anyhow::Result;
 use passlink::bytes::Bytes;
 use passlink_schedule::{
-    options::{self, Setting, words::settings},
-    peer, report,
+    options::{Setting, defaults},
+    peer,
 };
 use std::{ffi::OsString, path::Path};
 
@@ -81,22 +81,12 @@ fn with_plugin(mut job: Vec<OsString>, given: &[Setting]) -> Result<Vec<OsString
         }
         None => {}
     }
-    let settings = [&[peer::demand()], &defaults(&job, given)[..], given].concat();
+    // SAFETY: clang's driver has one thread.
+    unsafe { defaults::hand_down() };
+    let settings = [&[peer::demand()], given].concat();
     let mut front = vec!["-plugin".into(), paths::linker_plugin()?.into()];
     front.extend(settings.iter().map(|setting| joined(PLUGIN_OPTION, setting.word())));
     front.extend(passlink_engine::helper_symbols().map(|symbol| joined("--undefined=", symbol)));
     job.splice(1..1, front);
     Ok(job)
-}
-
-/// The options that no command line sets. The plugin may not be beside our `passlink.options`.
-fn defaults(job: &[OsString], given: &[Setting]) -> Vec<Setting> {
-    let words: Vec<_> = job.iter().filter_map(|word| after(PLUGIN_OPTION, word)).collect();
-    let explicit: Vec<_> = settings(&words).flatten().chain(given.iter().cloned()).collect();
-    let mut all = options::given();
-    all.extend(
-        report::is_wanted().then(|| Setting { name: "passlink-report".into(), value: "".into() }),
-    );
-    all.retain(|setting| !explicit.iter().any(|other| other.name == setting.name));
-    all
 }

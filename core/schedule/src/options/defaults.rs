@@ -15,6 +15,8 @@ use std::{
 
 const VARIABLE: &str = "PASSLINK_OPTIONS";
 const FILE: &str = "passlink.options";
+/// Names the file for a linker plugin, which need not be in its compiler's folder.
+const FILE_VARIABLE: &str = "PASSLINK_OPTIONS_FILE";
 const FILE_LIMIT: u64 = 1 << 20;
 
 static DEFAULTS: OnceLock<Vec<(Source, Setting)>> = OnceLock::new();
@@ -29,9 +31,7 @@ pub(crate) fn read(library: Option<PathBuf>) -> Result<()> {
         }
         Ok(())
     };
-    let homes = [library, Some(executable_as_run()), env::current_exe().ok()];
-    let mut files = homes.into_iter().flatten().map(|home| home.with_file_name(FILE));
-    if let Some(file) = files.find(|file| file.exists()) {
+    if let Some(file) = env::var_os(FILE_VARIABLE).map(PathBuf::from).or_else(|| find(library)) {
         let outcome = read_file(&file).and_then(|text| take(&text, Source::File));
         outcome.with_context(|| file.display().to_string())?;
     }
@@ -40,6 +40,22 @@ pub(crate) fn read(library: Option<PathBuf>) -> Result<()> {
     }
     DEFAULTS.get_or_init(|| defaults);
     Ok(())
+}
+
+fn find(library: Option<PathBuf>) -> Option<PathBuf> {
+    let homes = [library, Some(executable_as_run()), env::current_exe().ok()];
+    homes.into_iter().flatten().map(|home| home.with_file_name(FILE)).find(|file| file.exists())
+}
+
+/// Makes the programs that this one starts read its own `passlink.options`.
+///
+/// # Safety
+/// No other thread runs.
+pub unsafe fn hand_down() {
+    if let Some(file) = find(None).filter(|_| env::var_os(FILE_VARIABLE).is_none()) {
+        // SAFETY: no other thread can be reading the environment.
+        unsafe { env::set_var(FILE_VARIABLE, file) }
+    }
 }
 
 /// Gives the defaults again, after a driver has reset all of LLVM's options.

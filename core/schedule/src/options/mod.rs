@@ -104,7 +104,7 @@ pub fn overhear(words: &[OsString]) {
     }
 }
 
-/// Whether the user gave the option to this run, as opposed to its inputs or nobody.
+/// Whether the user gave the option to this very run, as opposed to its inputs or to every run.
 pub fn is_set_by_user(name: &str) -> bool {
     match own(name) {
         Some(option) => option.given().is_some_and(|(source, _)| source > Source::Bitcode),
