@@ -42,6 +42,11 @@ void passlink_pipeline_end(PasslinkSink before, PasslinkSink body, PasslinkSink 
 bool passlink_pre_codegen(LLVMModuleRef, void *target_machine, PasslinkCodegen *);
 void passlink_options_parsing(int argc, const char *const *argv);
 void passlink_options_were_reset(void);
+/// Ends the job if LLVM's parser could overflow the stack on this pipeline.
+void passlink_pipeline_check(PasslinkBytes text);
+/// Both take an errno, and return only if LLVM is to report the failure itself.
+void passlink_output_not_opened(PasslinkBytes path, int cause);
+void passlink_output_not_written(int file, int cause);
 
 #ifdef __cplusplus
 }

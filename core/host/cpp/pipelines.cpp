@@ -52,6 +52,7 @@ PASSLINK_WRAP(Error, Parse,
               "_ZN4llvm11PassBuilder17parsePassPipelineERNS_11PassManagerINS_6ModuleE"
               "NS_15AnalysisManagerIS2_JEEEJEEENS_9StringRefE",
               PassBuilder *B, ModulePassManager &Passes, StringRef Text) {
+  passlink_pipeline_check(bytes(Text));
   std::optional<Error> Outcome;
   Passes.addPass(framed(B, nullptr, [&] {
     ModulePassManager Parsed;

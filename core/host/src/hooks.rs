@@ -1,8 +1,9 @@
 //! The Rust ends of the hooks in `cpp/`.
 
 use crate::{expand_response_files, or_exit};
+use anyhow::anyhow;
 use llvm_sys::prelude::LLVMModuleRef;
-use passlink::{inkwell::module::Module, internal::CppEntry};
+use passlink::{bytes::Bytes, inkwell::module::Module, internal::CppEntry};
 use passlink_schedule::{
     codegen,
     frame::{self, DefaultPipeline},
@@ -15,6 +16,20 @@ use std::{
     os::unix::ffi::OsStrExt,
     slice,
 };
+
+/// LLVM parses, runs and frees a pipeline by recursion.
+const NESTING_LIMIT: isize = 100;
+
+#[unsafe(no_mangle)]
+extern "C" fn passlink_pipeline_check(text: Bytes) {
+    let mut depth = 0;
+    for &byte in text.get() {
+        depth += isize::from(byte == b'(') - isize::from(byte == b')');
+        if depth > NESTING_LIMIT {
+            or_exit(Err(anyhow!("the pipeline is nested deeper than the limit of {NESTING_LIMIT}")))
+        }
+    }
+}
 
 #[unsafe(no_mangle)]
 extern "C" fn passlink_pipeline_begin(default: Option<&DefaultPipeline>) {

@@ -4,6 +4,7 @@
 mod arguments;
 mod hooks;
 pub mod opt;
+mod outputs;
 
 pub use arguments::{Argv, expand_response_files};
 pub use passlink_schedule::{failure::or_exit, listing::plugin_list};
@@ -20,6 +21,7 @@ unsafe extern "C" {
 pub fn start(args: &[OsString]) {
     // SAFETY: no other thread runs yet. Rust ignores this signal; LLVM's tools expect to get it.
     unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
+    outputs::block_size_signal();
     or_exit(start_in_library(None, args));
 }
 

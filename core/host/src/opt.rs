@@ -1,7 +1,10 @@
 //! LLVM's own `opt`.
 
-use crate::Argv;
-use std::ffi::{OsString, c_char, c_int};
+use crate::{Argv, outputs};
+use std::{
+    ffi::{OsString, c_char, c_int},
+    sync::atomic::Ordering,
+};
 
 /// Runs `opt` with these arguments, the program's name first, and returns its exit status. LLVM
 /// shuts down at the end, so a process can do this once.
@@ -12,6 +15,7 @@ pub fn run(args: &[OsString]) -> i32 {
     unsafe extern "C" {
         fn passlink_opt_main(count: c_int, words: *mut *mut c_char) -> c_int;
     }
+    outputs::NAME_UNOPENED.store(true, Ordering::Relaxed);
     let Argv { count, words } = Argv::new(args);
     // SAFETY: the words are never freed.
     unsafe { passlink_opt_main(count, words) }

@@ -135,6 +135,9 @@ int passlink_cc_compile(PasslinkWords Words, const char *Clang) {
   printTimers(Compiler->getCodeGenOpts());
   if (llvm::timeTraceProfilerEnabled())
     saveTrace(*Compiler, Options.TimeTracePath);
+  // clang leaves its temporary file behind when the disk is full.
+  if (!Compiled)
+    llvm::sys::RunInterruptHandlers();
   if (Options.DisableFree)
     llvm::BuryPointer(std::move(Compiler));
   return Compiled ? 0 : 1;

@@ -14,11 +14,13 @@ int main(void) {
   static Shape square;
   Shape *volatile shape = &square;
   shape->draw();
+  // clang-format off: it takes this file for C
   try {
     fail();
   } catch (int) {
     leaf();
   }
+  // clang-format on
 #endif
   printf("total %d\n", total);
 }

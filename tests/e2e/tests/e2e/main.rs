@@ -1,5 +1,6 @@
 //! Tests that drive the real binaries, one module per subject. Run them with `cargo xtask test e2e`.
 
+mod bad_input;
 mod build_systems;
 mod distributed;
 mod exactly_once;
@@ -10,7 +11,9 @@ mod missing_llvm;
 mod partitions;
 mod real_programs;
 mod reduce;
+mod repeatable;
 mod same_as_stock;
 mod shipped_plugins;
 mod torture;
+mod version;
 mod workers;
