@@ -22,6 +22,9 @@ config.substitutions += [
     ("%tools", shlex.quote(tools)),
     ("%stock-", shlex.quote(llvm) + "/"),
 ]
+# lit pastes its paths in bare, and the checkout's may hold spaces: quote those outside quotes.
+UNQUOTED = r"""(?![a-z])(?=(?:[^'"]|'[^']*'|"[^"]*")*$)"""
+config.substitutions += [(path + UNQUOTED, f'"{path}"') for path in ("%s", "%S", "%t")]
 
 listing = subprocess.check_output([os.path.join(tools, "opt"), "--list-plugins"], text=True)
 config.available_features |= {line.split()[0] for line in listing.splitlines()}

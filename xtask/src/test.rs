@@ -37,7 +37,7 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<()> {
     let (mut parts, filter) = options.selection()?;
     setup::for_testing()?;
     let tools = workspace.target.join("test");
-    if parts.iter().any(|part| matches!(part, Part::Build | Part::Lit | Part::E2e)) {
+    if parts.iter().any(|part| *part != Part::Unit) {
         build(workspace, &tools)?;
     }
     parts.retain(|&part| part != Part::Build);
@@ -77,6 +77,7 @@ impl Options {
 fn build(workspace: &Workspace, tools: &Path) -> Result<()> {
     let mut build = cargo::verb(workspace, "build");
     cargo::install(build.args(EVERYTHING).args(["--lib", "--bins", "--examples"]), tools)?;
+    fs::create_dir_all(tools.join("examples"))?;
     fs::write(tools.join("examples/passlink.options"), "-passlink-only=\n")?;
     eprintln!("The tools under test are in {}", tools.display());
     Ok(())

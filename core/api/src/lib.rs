@@ -102,9 +102,3 @@ pub mod internal {
     };
     pub use linkme;
 }
-
-/// Runs the examples in the manual.
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/ir.md")]
-#[doc = include_str!("../../../docs/analyses.md")]
-struct Manual;

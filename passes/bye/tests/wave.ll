@@ -5,7 +5,7 @@
 
 ; It is in the pipeline, and silent, with no flag.
 ; RUN: opt -O2 -print-pipeline-passes -disable-output %s | FileCheck %s --check-prefix=PIPELINE
-; RUN: opt -O2 -disable-output %s 2>&1 | count 0
+; RUN: opt -passlink-only=bye -O2 -disable-output %s 2>&1 | count 0
 ; PIPELINE: ,goodbye,
 
 ; CHECK: Bye: first

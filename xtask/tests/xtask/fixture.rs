@@ -1,4 +1,4 @@
-//! A checkout that a test may damage: copies of `opt` and `bye` on top of the real `core`.
+//! A checkout that a test may damage: copies of some tools and passes on top of the real `core`.
 
 use anyhow::{Result, ensure};
 use fs_err as fs;
@@ -28,20 +28,26 @@ pub struct Fixture {
 
 impl Fixture {
     pub fn empty() -> Result<Self> {
-        let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("it's a fixture");
-        let lock = File::create(root.with_extension("lock"))?;
+        // A test may write beside the root too.
+        let parent = Path::new(env!("CARGO_TARGET_TMPDIR")).join("fixture");
+        let lock = File::create(parent.with_extension("lock"))?;
         lock.lock()?;
-        if root.exists() {
-            fs::remove_dir_all(&root)?;
+        if parent.exists() {
+            fs::remove_dir_all(&parent)?;
         }
-        fs::create_dir(&root)?;
+        let root = parent.join("it's a checkout");
+        fs::create_dir_all(&root)?;
         Ok(Self { root, _lock: lock })
     }
 
     pub fn small_checkout() -> Result<Self> {
+        Self::with(&["passes/bye", "tools/opt"])
+    }
+
+    pub fn with(paths: &[&str]) -> Result<Self> {
         let fixture = Self::empty()?;
         let mut copy = Command::new("cp");
-        copy.args(["-r", "--parents", "Cargo.lock", "passes/bye", "tools/opt", "tools/selection"]);
+        copy.args(["-r", "--parents", "Cargo.lock", "tools/selection"]).args(paths);
         copy.arg(&fixture.root).current_dir(checkout()).run()?;
 
         let mut manifest: DocumentMut =

@@ -1,6 +1,7 @@
 //! Runs xtask on small copies of the checkout.
 
 mod codegen;
+mod docs;
 mod fixture;
 mod matrix;
 mod scaffold;

@@ -1,0 +1,5 @@
+//! Follows the README and the manual as a reader would.
+
+mod commands;
+mod links;
+mod page;

@@ -1,0 +1,4 @@
+.PHONY: hello
+hello:
+	$(CC) $(CFLAGS) -c hello.c
+	$(CC) hello.o -o hello

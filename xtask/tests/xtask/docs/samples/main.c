@@ -1,0 +1,3 @@
+int work(int);
+
+int main(void) { return work(0); }
