@@ -3,6 +3,7 @@
 
 mod bench;
 mod cargo;
+mod check_install;
 mod codegen;
 mod demo;
 mod dist;
@@ -39,6 +40,8 @@ enum Task {
     },
     /// Build the tools with many sets of plugins, and check what each holds and runs
     CheckMatrix(matrix::Options),
+    /// Install the tools in each way, outside the checkout, and use them
+    CheckInstall(check_install::Options),
     /// Make a pass crate with its tests, and a feature for it in every tool
     NewPass {
         #[arg(value_parser = scaffold::parse_name)]
@@ -67,6 +70,7 @@ fn run(task: Task) -> Result<()> {
         Task::Codegen { check: true } => codegen::check(&Workspace::load()?),
         Task::Codegen { check: false } => codegen::write(),
         Task::CheckMatrix(options) => matrix::run(&Workspace::load()?, &options),
+        Task::CheckInstall(options) => check_install::run(&Workspace::load()?, &options),
         Task::NewPass { name, workspace: None } => scaffold::new_pass(&Workspace::load()?, &name),
         Task::NewPass { name, workspace: Some(folder) } => {
             scaffold::new_workspace(&Workspace::load()?, &name, &folder)

@@ -88,7 +88,8 @@ pub fn remove_pass(workspace: &Workspace, name: &str) -> Result<()> {
 
 fn check_free(workspace: &Workspace, name: &str) -> Result<()> {
     let package = format!("passlink-{name}");
-    ensure!(!workspace.packages.contains(&package), "there is a package {package} already");
+    let is_free = workspace.packages.iter().all(|member| member.name != package);
+    ensure!(is_free, "there is a package {package} already");
     let adaptors =
         ["default", "module", "cgscc", "function", "loop", "repeat", "require", "invalidate"];
     let passes = stock("opt")?.arg("--print-passes").read()?;

@@ -2,7 +2,8 @@
 
 use anyhow::{Result, anyhow};
 use passlink_corpus::{Run, llvm};
-use std::{env, process::Command};
+use std::{env, fs, io::Write, process::Command};
+use tempfile::NamedTempFile;
 
 /// Not needed when `PASSLINK_LLVM_CONFIG` names another installation.
 const LLVM: &[&str] = &[
@@ -38,6 +39,8 @@ const TEST: &[&str] = &[
     "valgrind",
 ];
 
+const SECURITY_ARCHIVE: &str = "deb http://deb.debian.org/debian-security bookworm-security main";
+
 pub fn for_building() -> Result<()> {
     provide(BUILD)
 }
@@ -71,11 +74,32 @@ fn install(packages: &[&str]) -> Result<()> {
     if packages.is_empty() {
         return Ok(());
     }
+    let install = [&["install", "--yes", "--no-install-recommends"], packages].concat();
+    update(&[]);
+    if !lacks_security_archive(packages) {
+        return apt_get(&install);
+    }
+    // For these two commands only: the system's own list of sources stays as it is.
+    let mut sources = NamedTempFile::with_suffix(".list")?;
+    let own = fs::read_to_string("/etc/apt/sources.list").unwrap_or_default();
+    writeln!(sources, "{own}\n{SECURITY_ARCHIVE}")?;
+    let option = format!("--option=Dir::Etc::SourceList={}", sources.path().display());
+    update(&[&option]);
+    apt_get(&[&[option.as_str()], &install[..]].concat())
+}
+
+/// Debian 12 has LLVM 22 only in that archive, which a system made by debootstrap does not list.
+fn lacks_security_archive(packages: &[&str]) -> bool {
+    let is_unknown = |name| Command::new("apt-cache").args(["show", name]).capture().is_err();
+    fs::read_to_string("/etc/debian_version").is_ok_and(|version| version.starts_with("12."))
+        && packages.iter().any(|&name| name.contains("-22") && is_unknown(name))
+}
+
+fn update(options: &[&str]) {
     // One unreachable repository fails the update, though the packages may well be in another.
-    if let Err(error) = apt_get(&["update"]) {
+    if let Err(error) = apt_get(&[options, &["update"]].concat()) {
         eprintln!("warning: {error:#}");
     }
-    apt_get(&[&["install", "--yes", "--no-install-recommends"], packages].concat())
 }
 
 fn apt_get(arguments: &[&str]) -> Result<()> {

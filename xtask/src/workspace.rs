@@ -14,8 +14,8 @@ pub struct Workspace {
     pub target: PathBuf,
     pub passes: Vec<Pass>,
     pub tools: Vec<Member>,
-    /// The names of all members.
-    pub packages: Vec<String>,
+    /// All members.
+    pub packages: Vec<Package>,
 }
 
 /// A package in `passes/NAME` or `tools/NAME`.
@@ -75,9 +75,14 @@ impl Workspace {
             target: metadata.target_directory.join("xtask").into(),
             passes: members("passes").into_iter().map(Pass::new).collect::<Result<_>>()?,
             tools: members("tools"),
-            packages: metadata.packages.iter().map(|package| package.name.to_string()).collect(),
+            packages: metadata.packages,
             root,
         })
+    }
+
+    /// The tools that are not shared libraries.
+    pub fn programs(&self) -> impl Iterator<Item = &Member> {
+        self.tools.iter().filter(|tool| tool.package.targets.iter().any(|target| target.is_bin()))
     }
 
     pub fn pass(&self, name: &str) -> Result<&Pass> {

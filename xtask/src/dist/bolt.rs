@@ -1,9 +1,9 @@
 //! Profiles each tool and rewrites it with its hot code together.
 
 use super::training::{self, Training};
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use fs_err as fs;
-use passlink_corpus::{Run, in_parallel, stock};
+use passlink_corpus::{Run, stock};
 use std::{
     ffi::OsString,
     path::{Path, PathBuf},
@@ -54,23 +54,24 @@ pub fn optimize(bin: &Path, scratch: &Path) -> Result<()> {
 /// Runs a copy of the tool that counts its branches, and returns the file of all its counts.
 fn profile(tool: &Tool, bin: &Path, folder: &Path) -> Result<PathBuf> {
     let (counting, counts) = (folder.join(tool.name), folder.join("counts"));
-    fs::create_dir_all(&counts)?;
+    fs::create_dir_all(folder)?;
     let mut bolt = stock("llvm-bolt")?;
     bolt.arg(bin.join(tool.name)).arg("-o").arg(&counting).arg("--instrument");
-    bolt.arg(option("--instrumentation-file=", &counts.join("run")));
+    bolt.arg(option("--instrumentation-file=", &counts));
     // lld leaves through _exit, so a watching process has to write the counts.
-    bolt.args(["--instrumentation-file-append-pid", "--instrumentation-no-counters-clear"]);
-    bolt.args(["--instrumentation-sleep-time=5", "--instrumentation-wait-forks"]).capture()?;
+    bolt.args(["--instrumentation-sleep-time=3", "--instrumentation-wait-forks"]);
+    bolt.arg("--instrumentation-no-counters-clear").capture()?;
 
-    let mut runs = (tool.training)(&counting, folder)?;
-    for run in &mut runs {
-        run.env("PASSLINK_OPTIONS", "-passlink-only=").env_remove("PASSLINK_CACHE_DIR");
+    let mut files = Vec::new();
+    for mut run in (tool.training)(&counting, folder)? {
+        // The watcher holds the pipes, so this waits for it too.
+        run.env("PASSLINK_OPTIONS", "-passlink-only=")
+            .env_remove("PASSLINK_CACHE_DIR")
+            .capture()?;
+        let file = counts.with_extension(files.len().to_string());
+        fs::rename(&counts, &file)?;
+        files.push(file);
     }
-    in_parallel(runs)?;
-
-    let files: Vec<PathBuf> =
-        fs::read_dir(&counts)?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
-    ensure!(!files.is_empty(), "the training of {} left no counts", tool.name);
     let merged = folder.join("profile");
     stock("merge-fdata")?.args(files).arg("-o").arg(&merged).capture()?;
     Ok(merged)

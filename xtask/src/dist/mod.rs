@@ -8,7 +8,11 @@ use anyhow::Result;
 use clap::Args;
 use fs_err as fs;
 use passlink_corpus::{Run, in_parallel, stock};
-use std::{env, path::Path, process::Command};
+use std::{
+    env,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 #[derive(Args)]
 pub struct Options {
@@ -18,7 +22,13 @@ pub struct Options {
 }
 
 pub fn run(workspace: &Workspace, options: &Options) -> Result<()> {
-    workspace.selected(&options.features)?;
+    println!("{}", build(workspace, &options.features)?.display());
+    Ok(())
+}
+
+/// Returns the tarball's path.
+pub fn build(workspace: &Workspace, features: &[String]) -> Result<PathBuf> {
+    workspace.selected(features)?;
     setup::for_dist()?;
     let name = format!("passlink-{}-{}-linux", env!("CARGO_PKG_VERSION"), env::consts::ARCH);
     let output = workspace.target.with_file_name("dist");
@@ -26,7 +36,7 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<()> {
     let scratch = tempfile::tempdir_in(&output)?;
     let (built, top) = (scratch.path().join("built"), scratch.path().join(&name));
 
-    let mut build = cargo::build_tools(workspace, &options.features);
+    let mut build = cargo::build_tools(workspace, features);
     cargo::install(build.arg("--release").env("PASSLINK_KEEP_RELOCATIONS", "1"), &built)?;
     lay_out(&built, &top)?;
     bolt::optimize(&top.join("bin"), scratch.path())?;
@@ -41,8 +51,7 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<()> {
     tar.current_dir(scratch.path()).args(["--owner=0", "--group=0", "--sort=name", "-czf"]);
     tar.args([&file, &name]).run()?;
     fs::rename(scratch.path().join(&file), output.join(&file))?;
-    println!("{}", output.join(file).display());
-    Ok(())
+    Ok(output.join(file))
 }
 
 /// Copies what was built into `bin/` and `lib/`, without its debug info.
@@ -54,7 +63,9 @@ fn lay_out(built: &Path, top: &Path) -> Result<()> {
         let folder = top.join(if is_library { "lib" } else { "bin" });
         fs::create_dir_all(&folder)?;
         let mut copy = stock("llvm-objcopy")?;
-        copy.arg("--strip-debug").arg(entry.path()).arg(folder.join(entry.file_name()));
+        // BOLT tells static functions apart by their files.
+        copy.args(["--strip-debug", "--keep-file-symbols"]);
+        copy.arg(entry.path()).arg(folder.join(entry.file_name()));
         copies.push(copy);
     }
     in_parallel(copies)
