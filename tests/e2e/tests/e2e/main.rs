@@ -15,5 +15,6 @@ mod repeatable;
 mod same_as_stock;
 mod shipped_plugins;
 mod torture;
+mod valgrind;
 mod version;
 mod workers;
