@@ -66,7 +66,7 @@ pub fn arguments() -> &'static [OsString] {
     static ARGUMENTS: LazyLock<Vec<OsString>> = LazyLock::new(|| {
         let in_file = |word: &OsStr| {
             let file = OsStr::from_bytes(word.as_bytes().strip_prefix(b"@")?);
-            words::split(&fs::read(file).ok()?).ok()
+            words::split_edited(&fs::read(file).ok()?).ok()
         };
         env::args_os().flat_map(|word| in_file(&word).unwrap_or(vec![word])).collect()
     });

@@ -68,7 +68,10 @@ pub fn reproducer(folder: &Path) -> Result<(PathBuf, Vec<OsString>)> {
         module.exists() && arguments.exists(),
         "{shown} is a directory, and no reproducer: that holds {names}"
     );
-    let words = words::split(&read(&arguments, ARGUMENTS_LIMIT)?).and_then(|words| {
+    let text = read(&arguments, ARGUMENTS_LIMIT)?;
+    // As passlink writes the file, a carriage return is part of a word.
+    let split = if text.ends_with(b"\r\n") { words::split_edited } else { words::split };
+    let words = split(&text).and_then(|words| {
         ensure!(words.iter().all(|word| !word.as_encoded_bytes().contains(&0)), "it holds a NUL");
         Ok(words)
     });

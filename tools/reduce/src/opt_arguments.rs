@@ -42,7 +42,8 @@ impl OptArguments {
     /// A line for lit that runs `pipeline` on the file that it stands in, with `last` at its end.
     pub fn run_line(&self, pipeline: &str, last: &str) -> Result<String> {
         // lit clears the environment.
-        let mut all = words::split(env::var_os("PASSLINK_OPTIONS").unwrap_or_default().as_bytes())?;
+        let mut all =
+            words::split_edited(env::var_os("PASSLINK_OPTIONS").unwrap_or_default().as_bytes())?;
         all.extend(self.options.iter().cloned());
         all.extend((!pipeline.is_empty()).then(|| format!("-passes={pipeline}").into()));
         let quoted: String = all.iter().map(|word| quote(word.as_bytes()) + " ").collect();

@@ -24,7 +24,7 @@ static DEFAULTS: OnceLock<Vec<(Source, Setting)>> = OnceLock::new();
 pub(crate) fn read(library: Option<PathBuf>) -> Result<()> {
     let mut defaults = Vec::new();
     let mut take = |text: &[u8], source| -> Result<()> {
-        for setting in words::settings(&words::split(text)?) {
+        for setting in words::settings(&words::split_edited(text)?) {
             let setting = setting?;
             give(&setting, source)?;
             defaults.push((source, setting));

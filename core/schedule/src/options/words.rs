@@ -10,14 +10,17 @@ use std::{
 
 /// Splits as a shell would, with quotes and `#` comments and no expansion.
 pub fn split(text: &[u8]) -> Result<Vec<OsString>> {
-    // As a Windows editor saves it.
-    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-    let lines: Vec<&[u8]> = text
-        .split(|&byte| byte == b'\n')
-        .map(|line| line.strip_suffix(b"\r").unwrap_or(line))
-        .collect();
-    let words = shlex::bytes::split(&lines.join(&b'\n')).context("a quote is not closed")?;
+    let words = shlex::bytes::split(text).context("a quote is not closed")?;
     Ok(words.into_iter().map(OsString::from_vec).collect())
+}
+
+/// As [`split`], for text from an editor, with any line ends and perhaps a byte order mark.
+pub fn split_edited(text: &[u8]) -> Result<Vec<OsString>> {
+    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    let lines =
+        text.split(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line));
+    let lines: Vec<_> = lines.flat_map(|line| line.split(|&byte| byte == b'\r')).collect();
+    split(&lines.join(&b'\n'))
 }
 
 /// The opposite of [`split`].
@@ -52,16 +55,19 @@ mod tests {
     use pretty_assertions::assert_eq;
 
     #[test]
-    fn a_windows_file_reads_like_a_clean_one() {
-        let windows = split("\u{feff}# note\r\n-a \\\r\n -b='c d'\r\n".as_bytes()).unwrap();
-        let words: Vec<_> = settings(&windows).map(|setting| setting.unwrap().word()).collect();
-        assert_eq!(words, ["-a", "-b=c d"]);
+    fn any_line_ends_read_alike() {
+        for end in ["\n", "\r\n", "\r"] {
+            let text = "\u{feff}# note\n-a \\\n -b='c d'\n".replace('\n', end);
+            let words = split_edited(text.as_bytes()).unwrap();
+            let words: Vec<_> = settings(&words).map(|setting| setting.unwrap().word()).collect();
+            assert_eq!(words, ["-a", "-b=c d"]);
+        }
     }
 
     #[test]
     fn any_words_survive_joining() {
         let mut random = fastrand::Rng::with_seed(2);
-        let alphabet = b"a -='\"\\#$\t\n\xff\xc3";
+        let alphabet = b"a -='\"\\#$\t\r\n\xff\xc3";
         for _ in 0..2000 {
             let mut word = || {
                 let length = random.usize(..6);
@@ -80,7 +86,7 @@ mod tests {
             let text: Vec<u8> = (0..random.usize(..12))
                 .map(|_| *random.choice(b"--a= '\\\r\n\0\xff").unwrap())
                 .collect();
-            let words = split(&text).unwrap_or_default();
+            let words = split_edited(&text).unwrap_or_default();
             for setting in settings(&words).flatten() {
                 assert!(!setting.name.contains('='));
                 parsed += 1;
