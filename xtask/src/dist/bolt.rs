@@ -1,12 +1,13 @@
 //! Profiles each tool and rewrites it with its hot code together.
 
 use super::training::{self, Training};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use fs_err as fs;
-use passlink_corpus::{Run, stock};
+use passlink_corpus::{Run, llvm, stock};
 use std::{
     ffi::OsString,
     path::{Path, PathBuf},
+    process::{Command, Stdio},
 };
 
 struct Tool {
@@ -35,10 +36,15 @@ const LAYOUT: [&str; 8] = [
     "--use-gnu-stack",
 ];
 
-pub fn optimize(bin: &Path, scratch: &Path) -> Result<()> {
+/// `profiles` keeps the profiles for the next time. They are of LLVM's code, whatever the plugins.
+pub fn optimize(bin: &Path, profiles: &Path, scratch: &Path) -> Result<()> {
+    fs::create_dir_all(profiles)?;
     for tool in &TOOLS {
-        eprintln!("Profiling {}", tool.name);
-        let profile = profile(tool, bin, &scratch.join(tool.name))?;
+        let profile = profiles.join(format!("{}-{}.fdata", tool.name, llvm()?.version));
+        if !profile.exists() {
+            eprintln!("Profiling {}", tool.name);
+            fs::rename(train(tool, bin, &scratch.join(tool.name))?, &profile)?;
+        }
         for name in [tool.name].iter().chain(tool.alike) {
             eprintln!("Laying out {name}");
             let (plain, rewritten) = (bin.join(name), scratch.join("rewritten"));
@@ -52,22 +58,21 @@ pub fn optimize(bin: &Path, scratch: &Path) -> Result<()> {
 }
 
 /// Runs a copy of the tool that counts its branches, and returns the file of all its counts.
-fn profile(tool: &Tool, bin: &Path, folder: &Path) -> Result<PathBuf> {
+fn train(tool: &Tool, bin: &Path, folder: &Path) -> Result<PathBuf> {
     let (counting, counts) = (folder.join(tool.name), folder.join("counts"));
     fs::create_dir_all(folder)?;
     let mut bolt = stock("llvm-bolt")?;
     bolt.arg(bin.join(tool.name)).arg("-o").arg(&counting).arg("--instrument");
     bolt.arg(option("--instrumentation-file=", &counts));
     // lld leaves through _exit, so a watching process has to write the counts.
-    bolt.args(["--instrumentation-sleep-time=3", "--instrumentation-wait-forks"]);
-    bolt.arg("--instrumentation-no-counters-clear").capture()?;
+    bolt.args(["--instrumentation-sleep-time=100000", "--instrumentation-no-counters-clear"]);
+    bolt.capture()?;
 
     let mut files = Vec::new();
     for mut run in (tool.training)(&counting, folder)? {
-        // The watcher holds the pipes, so this waits for it too.
-        run.env("PASSLINK_OPTIONS", "-passlink-only=")
-            .env_remove("PASSLINK_CACHE_DIR")
-            .capture()?;
+        run_with_watcher(
+            run.env("PASSLINK_OPTIONS", "-passlink-only=").env_remove("PASSLINK_CACHE_DIR"),
+        )?;
         let file = counts.with_extension(files.len().to_string());
         fs::rename(&counts, &file)?;
         files.push(file);
@@ -75,6 +80,15 @@ fn profile(tool: &Tool, bin: &Path, folder: &Path) -> Result<PathBuf> {
     let merged = folder.join("profile");
     stock("merge-fdata")?.args(files).arg("-o").arg(&merged).capture()?;
     Ok(merged)
+}
+
+/// The watcher writes once its job has been reaped, and holds the job's output open until then.
+fn run_with_watcher(job: &mut Command) -> Result<()> {
+    let mut child = job.stdout(Stdio::piped()).spawn()?;
+    let status = child.wait()?;
+    child.wait_with_output()?;
+    ensure!(status.success(), "{} failed ({status})", job.line());
+    Ok(())
 }
 
 fn option(name: &str, path: &Path) -> OsString {
