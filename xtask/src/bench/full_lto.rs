@@ -1,9 +1,9 @@
 //! Full LTO, cold and from the cache, against stock `ld.lld` with its default flags.
 
-use super::{Bench, Row};
+use super::{Bench, Row, link::Subject};
 use anyhow::{Context, Result};
 use fs_err as fs;
-use passlink_corpus::{LUA, LUAU, Program, Run, SQLITE, linker_of, llvm, stock};
+use passlink_corpus::{LUA, LUAU, Program, Run, SQLITE, stock};
 use std::{
     collections::HashSet,
     path::{Path, PathBuf},
@@ -17,7 +17,8 @@ const WHOLE_PROGRAM_PASS: &str =
     "-passlink-only=call-count -passlink-place=call-count@WholeProgram";
 
 /// New lines with a variable, a string and a call, for the start of a function.
-const ADDITION: &str = "\n  static volatile int edited;\n  if (edited) __builtin_puts(\"edited\");";
+const ADDITION: &str =
+    "\n  static volatile int edited;\n  if (edited) __builtin_printf(\"edited\");";
 
 /// A source file, and the text that a function's definition starts with.
 #[derive(Clone, Copy)]
@@ -35,7 +36,7 @@ const SUBJECTS: [(Program, Edit, Edit); 3] = [
 ];
 
 pub fn rows(bench: &Bench) -> Result<Vec<Row>> {
-    let linker = bench.tools(&["call-count"])?.join("lto");
+    let linker = bench.tools()?.join("lto");
     let mut rows = Vec::new();
     for (program, alone, inlined) in SUBJECTS {
         let (plain, debug) = (program.objects(&FLAGS)?, program.objects(&DEBUG_FLAGS)?);
@@ -44,15 +45,17 @@ pub fn rows(bench: &Bench) -> Result<Vec<Row>> {
         let inlined_debug = it.edited(&DEBUG_FLAGS, inlined)?;
         let inlined = it.edited(&FLAGS, inlined)?;
         rows.extend([
-            it.cold("cold", &plain, NO_PASS)?.time(0.65),
-            it.peer("rust-lld, cold", &plain)?,
-            it.cold("cold with -g", &debug, NO_PASS)?.time(0.75),
-            it.peer("rust-lld, cold with -g", &debug)?,
-            it.cold("cold with WholeProgram", &plain, WHOLE_PROGRAM_PASS)?.time(0.75),
-            it.warm("relink, not inlined", &plain, &alone, NO_PASS)?.time(0.30),
-            it.warm("relink, inlined", &plain, &inlined, NO_PASS)?.time(0.50),
+            it.cold("cold", &plain, NO_PASS)?.time(bench.target(0.65, 0.50)),
+            it.against_stock("rust-lld, cold", it.peer(&plain)?, &plain)?,
+            it.cold("cold with -g", &debug, NO_PASS)?.time(bench.target(0.75, 0.58)),
+            it.against_stock("rust-lld, cold with -g", it.peer(&debug)?, &debug)?,
+            it.cold("cold with WholeProgram", &plain, WHOLE_PROGRAM_PASS)?
+                .time(bench.target(0.75, 0.58)),
+            it.warm("relink, not inlined", &plain, &alone, NO_PASS)?.time(bench.target(0.30, 0.24)),
+            it.warm("relink, inlined", &plain, &inlined, NO_PASS)?.time(bench.target(0.50, 0.38)),
             it.warm("relink, inlined, with -g", &debug, &inlined_debug, NO_PASS)?,
-            it.warm("relink with WholeProgram", &plain, &alone, WHOLE_PROGRAM_PASS)?.time(0.50),
+            it.warm("relink with WholeProgram", &plain, &alone, WHOLE_PROGRAM_PASS)?
+                .time(bench.target(0.50, 0.38)),
             it.warm("relink, no change", &plain, &plain, NO_PASS)?.time(0.05),
         ]);
     }
@@ -60,39 +63,15 @@ pub fn rows(bench: &Bench) -> Result<Vec<Row>> {
     Ok(rows)
 }
 
-struct Subject<'a> {
-    bench: &'a Bench<'a>,
-    linker: &'a Path,
-    program: Program,
-}
-
 impl Subject<'_> {
-    fn link(&self, linker: &Path, objects: &[PathBuf]) -> Result<Command> {
-        linker_of(&mut self.program.link(linker, objects, &self.bench.scratch.join("program"))?)
-    }
-
-    fn ours(&self, objects: &[PathBuf], options: &str) -> Result<Command> {
-        let mut link = self.link(self.linker, objects)?;
-        link.env("PASSLINK_OPTIONS", options).env_remove("PASSLINK_CACHE_DIR");
+    fn with(&self, objects: &[PathBuf], options: &str) -> Result<Command> {
+        let mut link = self.ours(objects)?;
+        link.env("PASSLINK_OPTIONS", options);
         Ok(link)
     }
 
-    fn against_stock(&self, name: &str, link: Command, objects: &[PathBuf]) -> Result<Row> {
-        let stock = self.link(&llvm()?.bin.join("ld.lld"), objects)?;
-        Ok(Row::new(format!("{}: {name}", self.program.name), link, stock))
-    }
-
     fn cold(&self, name: &str, objects: &[PathBuf], options: &str) -> Result<Row> {
-        Ok(self.against_stock(name, self.ours(objects, options)?, objects)?.memory(1.3))
-    }
-
-    /// The Rust toolchain's lld, which is built with PGO, on all cores.
-    fn peer(&self, name: &str, objects: &[PathBuf]) -> Result<Row> {
-        let libraries = Command::new("rustc").args(["--print", "target-libdir"]).read()?;
-        let mut link = Command::new(Path::new(libraries.trim_end()).join("../bin/rust-lld"));
-        link.args(["-flavor", "gnu"]).args(self.link(self.linker, objects)?.get_args());
-        link.arg(format!("--lto-partitions={}", std::thread::available_parallelism()?));
-        self.against_stock(name, link, objects)
+        Ok(self.against_stock(name, self.with(objects, options)?, objects)?.memory(1.3))
     }
 
     /// Links `after` with a cache that holds what a link of `before` left there, and no more.
@@ -104,7 +83,7 @@ impl Subject<'_> {
         options: &str,
     ) -> Result<Row> {
         let cache = self.bench.scratch.join(format!("{} {name}", self.program.name));
-        let [mut first, mut again] = [self.ours(before, options)?, self.ours(after, options)?];
+        let [mut first, mut again] = [self.with(before, options)?, self.with(after, options)?];
         first.env("PASSLINK_CACHE_DIR", &cache);
         again.env("PASSLINK_CACHE_DIR", &cache);
         let mut kept = HashSet::new();
@@ -156,7 +135,7 @@ impl Subject<'_> {
             opt.arg(source).arg("-o").arg(&copy).capture()?;
             copies.push(copy);
         }
-        let [mut ten, one] = [self.ours(&copies, NO_PASS)?, self.ours(&copies[..1], NO_PASS)?];
+        let [mut ten, one] = [self.ours(&copies)?, self.ours(&copies[..1])?];
         ten.arg("--export-dynamic");
         Ok(Row::new("tenfold: ten Luas over one", ten, one).time(11.0).memory(10.0))
     }

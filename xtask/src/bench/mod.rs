@@ -4,33 +4,39 @@ mod api;
 mod cc;
 mod edit;
 mod full_lto;
+mod link;
 mod linkers;
-mod lto;
 mod opt;
 mod plugins;
 mod reduce;
 mod row;
+mod thin_lto;
 
 pub use row::Row;
 
 use crate::{cargo, setup, workspace::Workspace};
 use anyhow::Result;
 use clap::{Args, builder::PossibleValuesParser};
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+const PLUGINS: [&str; 4] = ["bye", "call-count", "polly", "watermark"];
 
 type Group = fn(&Bench) -> Result<Vec<Row>>;
 
-/// Each group builds what it needs and returns its rows, which take about two minutes at most.
+/// Each group builds what it needs and returns its rows.
 const GROUPS: &[(&str, Group)] = &[
     ("opt", opt::rows),           // opt on a tiny and a large module
-    ("lto", lto::rows),           // links of Lua
-    ("full-lto", full_lto::rows), // partitions and their cache, for about twenty minutes
+    ("thin-lto", thin_lto::rows), // cold ThinLTO links
+    ("full-lto", full_lto::rows), // partitions and their cache
     ("linkers", linkers::rows),   // lto run and the linker plugin
     ("cc", cc::rows),             // passcc on a tiny and a large file
     ("edit", edit::rows),         // from editing a pass to running it
     ("api", api::rows),           // a pass in Rust, an idle pass, verification
     ("plugins", plugins::rows),   // the cost of call-count and watermark
-    ("reduce", reduce::rows),     // planted faults, for about five minutes
+    ("reduce", reduce::rows),     // planted faults
 ];
 
 #[derive(Args)]
@@ -41,10 +47,10 @@ pub struct Options {
     /// Run only the rows with this text in their name
     #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
     rows: String,
-    /// Time the tools in this folder, such as a tarball's bin/, in place of a release build.
-    /// They must have the plugins that the group uses
+    /// Time this unpacked tarball in place of a release build. It must have the plugins bye,
+    /// call-count, polly and watermark
     #[arg(long, value_name = "FOLDER")]
-    tools: Option<PathBuf>,
+    dist: Option<PathBuf>,
     /// Build the tools and inputs, and time nothing
     #[arg(long)]
     prepare: bool,
@@ -57,23 +63,31 @@ pub struct Bench<'a> {
     pub scratch: &'a Path,
     /// Whether the row of this name is to be timed.
     pub wants: &'a dyn Fn(&str) -> bool,
-    given_tools: Option<&'a Path>,
+    dist: Option<&'a Path>,
 }
 
 impl Bench<'_> {
-    /// The folder of a release build of every tool with these plugins.
-    pub fn tools(&self, plugins: &[&str]) -> Result<PathBuf> {
-        if let Some(folder) = self.given_tools {
-            return Ok(std::path::absolute(folder)?);
+    /// The folder of a release build of every tool, or the one that was given.
+    pub fn tools(&self) -> Result<PathBuf> {
+        if let Some(folder) = self.dist {
+            return Ok(std::path::absolute(folder.join("bin"))?);
         }
-        let folder =
-            self.workspace.target.join("bench").join(format!("with-{}", plugins.join("+")));
-        cargo::install(
-            cargo::build_tools(self.workspace, plugins).args(["--release", "--quiet"]),
-            &folder,
-        )?;
+        let folder = self.workspace.target.join("bench/tools");
+        let mut build = cargo::build_tools(self.workspace, &PLUGINS);
+        cargo::install(build.args(["--release", "--quiet"]), &folder)?;
         Ok(folder)
     }
+
+    /// The target for the kind of build that is being timed.
+    pub fn target(&self, release: f64, dist: f64) -> f64 {
+        if self.dist.is_some() { dist } else { release }
+    }
+}
+
+/// Leaves in only the plugins that do nothing unless asked to.
+fn idle(mut command: Command) -> Command {
+    command.env("PASSLINK_OPTIONS", "-passlink-only=bye,polly").env_remove("PASSLINK_CACHE_DIR");
+    command
 }
 
 pub fn run(workspace: &Workspace, options: &Options) -> Result<()> {
@@ -85,9 +99,8 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<()> {
         if options.group.as_ref().is_none_or(|only| only == name) {
             let scratch = tempfile::tempdir()?;
             let wants = &|name: &str| !options.prepare && name.contains(&options.rows);
-            let given_tools = options.tools.as_deref();
-            let mut rows =
-                group(&Bench { workspace, scratch: scratch.path(), wants, given_tools })?;
+            let dist = options.dist.as_deref();
+            let mut rows = group(&Bench { workspace, scratch: scratch.path(), wants, dist })?;
             rows.retain(|row| wants(&row.name));
             rows.into_iter().try_for_each(Row::measure)?;
         }

@@ -6,7 +6,7 @@ use passlink_corpus::{LUA, Run};
 use std::process::Command;
 
 pub fn rows(bench: &Bench) -> Result<Vec<Row>> {
-    let compiler = bench.tools(&["call-count", "watermark"])?.join("passcc");
+    let compiler = bench.tools()?.join("passcc");
     let program = |plugin: &str| bench.scratch.join(format!("lua-{plugin}"));
     let build = |plugin: &str| -> Result<Command> {
         let mut build = Command::new(&compiler);
