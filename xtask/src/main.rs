@@ -5,9 +5,11 @@ mod bench;
 mod cargo;
 mod check_install;
 mod codegen;
+mod coverage;
 mod demo;
 mod dist;
 mod matrix;
+mod order;
 mod scaffold;
 mod setup;
 mod test;
@@ -59,6 +61,8 @@ enum Task {
     Bench(bench::Options),
     /// Write a tarball of the tools, laid out by BOLT, to target/dist
     Dist(dist::Options),
+    /// List anew the functions that a release build puts together, after an upgrade of LLVM
+    Order,
 }
 
 fn run(task: Task) -> Result<()> {
@@ -77,6 +81,7 @@ fn run(task: Task) -> Result<()> {
         }
         Task::RemovePass { name } => scaffold::remove_pass(&Workspace::load()?, &name),
         Task::Bench(options) => bench::run(&Workspace::load()?, &options),
+        Task::Order => order::run(&Workspace::load()?),
         Task::Dist(options) => dist::run(&Workspace::load()?, &options),
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::Llvm;
 use anyhow::Result;
-use std::{env, path::PathBuf};
+use std::{env, fs, path::PathBuf, process::Command};
 
 /// Runs a build step. A failure is one line from cargo, not a panic.
 pub fn run(step: impl FnOnce(&Llvm) -> Result<()>) {
@@ -21,6 +21,17 @@ pub fn run(step: impl FnOnce(&Llvm) -> Result<()>) {
 
 pub fn path(variable: &str) -> PathBuf {
     env::var_os(variable).expect("cargo sets this for build scripts").into()
+}
+
+/// Whether the linker that cargo will run takes this argument.
+pub fn linker_accepts(argument: &str) -> Result<bool> {
+    let source = path("OUT_DIR").join("probe.rs");
+    fs::write(&source, "fn main() {}")?;
+    let mut rustc = Command::new(path("RUSTC"));
+    rustc.args(env::var("CARGO_ENCODED_RUSTFLAGS")?.split_terminator('\x1f'));
+    rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
+    rustc.arg(format!("-Clink-arg={argument}")).arg(&source).arg("--out-dir").arg(path("OUT_DIR"));
+    Ok(rustc.output()?.status.success())
 }
 
 /// Hands a list to the build scripts of the packages that depend directly on this one.

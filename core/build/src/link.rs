@@ -63,6 +63,9 @@ impl Needs {
         self.add(["-no-pie"]);
         // Puts LLVM's 700 static constructors together; each would fault in a page of its own.
         self.add(["-Wl,-z,keep-text-section-prefix"]);
+        // Aligns the code in the file as in memory, so that Linux can map it in huge pages.
+        self.add(["-Wl,-z,separate-code"]);
+        self.order_functions()?;
         // BOLT needs them to move functions. They would slow the link after each edit.
         println!("cargo::rerun-if-env-changed=PASSLINK_KEEP_RELOCATIONS");
         self.add(env::var_os("PASSLINK_KEEP_RELOCATIONS").map(|_| "-Wl,--emit-relocs"));
@@ -79,6 +82,17 @@ impl Needs {
         self.add(["-Wl,-Bsymbolic,-z,nodelete,-z,pack-relative-relocs"]);
         self.link_llvm(llvm)?;
         self.add([LLVM_DEPENDENCIES, C_LIBRARIES].concat());
+        Ok(())
+    }
+
+    /// Puts together the code that every job runs, if the linker is one that can.
+    fn order_functions(&self) -> Result<()> {
+        const QUIET: &str = "-Wl,--no-warn-symbol-ordering";
+        if env::var("PROFILE")? == "release" && cargo::linker_accepts(QUIET)? {
+            let file = cargo::path("OUT_DIR").join("function-order.txt");
+            fs::write(&file, include_str!("../function-order.txt"))?;
+            self.add([QUIET, "-Xlinker", &format!("--symbol-ordering-file={}", file.display())]);
+        }
         Ok(())
     }
 
