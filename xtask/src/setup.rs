@@ -50,7 +50,7 @@ pub fn for_testing() -> Result<()> {
 }
 
 pub fn for_dist() -> Result<()> {
-    provide(&[BUILD, &["bolt-22", "libbolt-22-dev"]].concat())
+    provide(&[BUILD, &["bolt-22", "libbolt-22-dev", "valgrind"]].concat())
 }
 
 fn provide(others: &[&str]) -> Result<()> {

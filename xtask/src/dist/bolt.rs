@@ -1,13 +1,16 @@
 //! Profiles each tool and rewrites it with its hot code together.
 
 use super::training::{self, Training};
+use crate::coverage::functions_run;
 use anyhow::{Result, ensure};
 use fs_err as fs;
+use itertools::Itertools;
 use passlink_corpus::{Run, llvm, stock};
 use std::{
     ffi::OsString,
     path::{Path, PathBuf},
     process::{Command, Stdio},
+    thread,
 };
 
 struct Tool {
@@ -15,17 +18,18 @@ struct Tool {
     training: Training,
     /// Other tools that run the same code, and so can do with its profile.
     alike: &'static [&'static str],
-    /// Copying the hot code to huge pages pays off in a long job, and doubles a tiny one.
-    huge_pages: bool,
 }
 
 const TOOLS: [Tool; 3] = [
-    Tool { name: "opt", training: training::opt, alike: &["reduce"], huge_pages: false },
-    Tool { name: "lto", training: training::lto, alike: &[], huge_pages: true },
-    Tool { name: "passcc", training: training::passcc, alike: &[], huge_pages: false },
+    Tool { name: "opt", training: training::opt, alike: &["reduce"] },
+    Tool { name: "lto", training: training::lto, alike: &[] },
+    Tool { name: "passcc", training: training::passcc, alike: &[] },
 ];
 
-const LAYOUT: [&str; 8] = [
+/// BOLT numbers the local functions of one name. Any past this many are left as they are.
+const NAMESAKES: usize = 12;
+
+const LAYOUT: [&str; 9] = [
     "--reorder-blocks=ext-tsp",
     "--reorder-functions=cdsort",
     "--split-functions",
@@ -34,6 +38,7 @@ const LAYOUT: [&str; 8] = [
     "--plt=hot",
     "--jump-tables=move",
     "--use-gnu-stack",
+    "--hugify",
 ];
 
 /// `profiles` keeps the profiles for the next time. They are of LLVM's code, whatever the plugins.
@@ -50,7 +55,7 @@ pub fn optimize(bin: &Path, profiles: &Path, scratch: &Path) -> Result<()> {
             let (plain, rewritten) = (bin.join(name), scratch.join("rewritten"));
             let mut bolt = stock("llvm-bolt")?;
             bolt.arg(&plain).arg("-o").arg(&rewritten).arg(option("--data=", &profile));
-            bolt.args(LAYOUT).args(tool.huge_pages.then_some("--hugify")).capture()?;
+            bolt.args(LAYOUT).capture()?;
             fs::rename(rewritten, plain)?;
         }
     }
@@ -61,18 +66,26 @@ pub fn optimize(bin: &Path, profiles: &Path, scratch: &Path) -> Result<()> {
 fn train(tool: &Tool, bin: &Path, folder: &Path) -> Result<PathBuf> {
     let (counting, counts) = (folder.join(tool.name), folder.join("counts"));
     fs::create_dir_all(folder)?;
+    fs::copy(bin.join(tool.name), &counting)?;
+    let mut runs = (tool.training)(&counting, folder)?;
+    for run in &mut runs {
+        run.env("PASSLINK_OPTIONS", "-passlink-only=").env("PASSLINK_CACHE_DIR", "");
+    }
+    // Instrumenting all functions would take over 20 GB of memory.
+    let list = folder.join("functions");
+    fs::write(&list, functions_of(&runs)?)?;
+
     let mut bolt = stock("llvm-bolt")?;
     bolt.arg(bin.join(tool.name)).arg("-o").arg(&counting).arg("--instrument");
+    bolt.arg(option("--funcs-file-no-regex=", &list));
     bolt.arg(option("--instrumentation-file=", &counts));
     // lld leaves through _exit, so a watching process has to write the counts.
     bolt.args(["--instrumentation-sleep-time=100000", "--instrumentation-no-counters-clear"]);
     bolt.capture()?;
 
     let mut files = Vec::new();
-    for mut run in (tool.training)(&counting, folder)? {
-        run_with_watcher(
-            run.env("PASSLINK_OPTIONS", "-passlink-only=").env_remove("PASSLINK_CACHE_DIR"),
-        )?;
+    for mut run in runs {
+        run_with_watcher(&mut run)?;
         let file = counts.with_extension(files.len().to_string());
         fs::rename(&counts, &file)?;
         files.push(file);
@@ -80,6 +93,19 @@ fn train(tool: &Tool, bin: &Path, folder: &Path) -> Result<PathBuf> {
     let merged = folder.join("profile");
     stock("merge-fdata")?.args(files).arg("-o").arg(&merged).capture()?;
     Ok(merged)
+}
+
+/// The functions that the jobs run, one to a line, as BOLT names them.
+fn functions_of(jobs: &[Command]) -> Result<String> {
+    let lists = thread::scope(|scope| {
+        let threads = jobs.iter().map(|job| scope.spawn(|| functions_run(job))).collect_vec();
+        threads.into_iter().map(|thread| thread.join().unwrap()).collect::<Result<Vec<_>>>()
+    })?;
+    let spellings = |name: String| {
+        let local = (1..=NAMESAKES).map(|number| format!("{name}/{number}\n"));
+        format!("{name}\n{}", local.collect::<String>())
+    };
+    Ok(lists.into_iter().flatten().unique().map(spellings).collect())
 }
 
 /// The watcher writes once its job has been reaped, and holds the job's output open until then.
