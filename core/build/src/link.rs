@@ -63,12 +63,7 @@ impl Needs {
         self.add(["-no-pie"]);
         // Puts LLVM's 700 static constructors together; each would fault in a page of its own.
         self.add(["-Wl,-z,keep-text-section-prefix"]);
-        // Aligns the code in the file as in memory, so that Linux can map it in huge pages.
-        self.add(["-Wl,-z,separate-code"]);
         self.order_functions()?;
-        // BOLT needs them to move functions. They would slow the link after each edit.
-        println!("cargo::rerun-if-env-changed=PASSLINK_KEEP_RELOCATIONS");
-        self.add(env::var_os("PASSLINK_KEEP_RELOCATIONS").map(|_| "-Wl,--emit-relocs"));
         self.export_llvm(llvm)?;
         self.link_llvm(llvm)?;
         // A shared C++ library makes the loader write to most pages of LLVM's type information.
@@ -80,6 +75,8 @@ impl Needs {
     pub fn link_shared_library(&self, llvm: &Llvm) -> Result<()> {
         // LLVM cannot be unloaded, and its tables load faster packed.
         self.add(["-Wl,-Bsymbolic,-z,nodelete,-z,pack-relative-relocs"]);
+        // Has it loaded at the start of a huge page.
+        self.add(["-Wl,-z,max-page-size=0x200000"]);
         self.link_llvm(llvm)?;
         self.add([LLVM_DEPENDENCIES, C_LIBRARIES].concat());
         Ok(())
@@ -111,6 +108,11 @@ impl Needs {
     fn link_llvm(&self, llvm: &Llvm) -> Result<()> {
         let hook = |symbol| format!("-Wl,--wrap={symbol},--undefined=__wrap_{symbol}");
         self.add(self.wrapped.iter().map(hook));
+        // Aligns the code in the file as in memory, so that Linux can map it in huge pages.
+        self.add(["-Wl,-z,separate-code"]);
+        // BOLT needs them to move functions. They would slow the link after each edit.
+        println!("cargo::rerun-if-env-changed=PASSLINK_KEEP_RELOCATIONS");
+        self.add(env::var_os("PASSLINK_KEEP_RELOCATIONS").map(|_| "-Wl,--emit-relocs"));
         // The cache key holds the build ID.
         self.add(["-Wl,--build-id", &format!("-L{}", llvm.lib.display())]);
 

@@ -16,20 +16,20 @@ use std::{
 struct Tool {
     name: &'static str,
     training: Training,
-    /// Other tools that run the same code, and so can do with its profile.
+    /// Other files that run the same code, and so can do with its profile.
     alike: &'static [&'static str],
 }
 
 const TOOLS: [Tool; 3] = [
-    Tool { name: "opt", training: training::opt, alike: &["reduce"] },
-    Tool { name: "lto", training: training::lto, alike: &[] },
+    Tool { name: "opt", training: training::opt, alike: &["bin/reduce"] },
+    Tool { name: "lto", training: training::lto, alike: &["lib/libpasslink_gold.so"] },
     Tool { name: "passcc", training: training::passcc, alike: &[] },
 ];
 
 /// BOLT numbers the local functions of one name. Any past this many are left as they are.
 const NAMESAKES: usize = 12;
 
-const LAYOUT: [&str; 9] = [
+const LAYOUT: [&str; 8] = [
     "--reorder-blocks=ext-tsp",
     "--reorder-functions=cdsort",
     "--split-functions",
@@ -38,24 +38,23 @@ const LAYOUT: [&str; 9] = [
     "--plt=hot",
     "--jump-tables=move",
     "--use-gnu-stack",
-    "--hugify",
 ];
 
 /// `profiles` keeps the profiles for the next time. They are of LLVM's code, whatever the plugins.
-pub fn optimize(bin: &Path, profiles: &Path, scratch: &Path) -> Result<()> {
+pub fn optimize(top: &Path, profiles: &Path, scratch: &Path) -> Result<()> {
     fs::create_dir_all(profiles)?;
     for tool in &TOOLS {
         let profile = profiles.join(format!("{}-{}.fdata", tool.name, llvm()?.version));
         if !profile.exists() {
             eprintln!("Profiling {}", tool.name);
-            fs::rename(train(tool, bin, &scratch.join(tool.name))?, &profile)?;
+            fs::rename(train(tool, &top.join("bin"), &scratch.join(tool.name))?, &profile)?;
         }
-        for name in [tool.name].iter().chain(tool.alike) {
+        for name in [&*format!("bin/{}", tool.name)].iter().chain(tool.alike) {
             eprintln!("Laying out {name}");
-            let (plain, rewritten) = (bin.join(name), scratch.join("rewritten"));
+            let (plain, rewritten) = (top.join(name), scratch.join("rewritten"));
             let mut bolt = stock("llvm-bolt")?;
             bolt.arg(&plain).arg("-o").arg(&rewritten).arg(option("--data=", &profile));
-            bolt.args(LAYOUT).capture()?;
+            bolt.args(LAYOUT).args(name.starts_with("bin/").then_some("--hugify")).capture()?;
             fs::rename(rewritten, plain)?;
         }
     }
