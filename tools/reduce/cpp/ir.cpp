@@ -3,11 +3,13 @@
 
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
 
@@ -198,6 +200,13 @@ void passlink_reduce_drop_bundle(LLVMValueRef Call, unsigned Index) {
 LLVMValueRef passlink_reduce_simplified(LLVMValueRef V) {
   auto *I = unwrap<Instruction>(V);
   return wrap(simplifyInstruction(I, SimplifyQuery(I->getDataLayout(), I)));
+}
+void passlink_reduce_promote(LLVMValueRef V) {
+  auto *Slot = unwrap<AllocaInst>(V);
+  if (!isAllocaPromotable(Slot))
+    return;
+  DominatorTree Tree(*Slot->getFunction());
+  PromoteMemToReg(Slot, Tree);
 }
 bool passlink_reduce_operand_is_free(LLVMValueRef I, unsigned Index) {
   return canReplaceOperandWithVariable(unwrap<Instruction>(I), Index);

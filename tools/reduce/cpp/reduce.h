@@ -39,6 +39,7 @@ void passlink_reduce_invoke_to_call(LLVMValueRef Invoke);
 void passlink_reduce_inline(LLVMValueRef Call);
 void passlink_reduce_drop_bundle(LLVMValueRef Call, unsigned Index);
 LLVMValueRef passlink_reduce_simplified(LLVMValueRef Instruction);
+void passlink_reduce_promote(LLVMValueRef Alloca);
 bool passlink_reduce_operand_is_free(LLVMValueRef Instruction, unsigned Index);
 void passlink_reduce_move_before(LLVMValueRef Instruction, LLVMValueRef Next);
 /// The bits behind `nsw`, `exact`, `inbounds`, the fast-math flags and the like.

@@ -99,6 +99,7 @@ unsafe extern "C" {
     pub fn passlink_reduce_inline(call: LLVMValueRef);
     pub fn passlink_reduce_drop_bundle(call: LLVMValueRef, index: u32);
     pub fn passlink_reduce_simplified(instruction: LLVMValueRef) -> LLVMValueRef;
+    pub fn passlink_reduce_promote(alloca: LLVMValueRef);
     pub fn passlink_reduce_operand_is_free(instruction: LLVMValueRef, index: u32) -> bool;
     pub fn passlink_reduce_move_before(instruction: LLVMValueRef, next: LLVMValueRef);
     pub fn passlink_reduce_flags(instruction: LLVMValueRef) -> u32;

@@ -11,6 +11,8 @@ impl Value {
         pub fn move_before(next: Value) = passlink_reduce_move_before;
         /// What LLVM knows an instruction to be equal to.
         pub fn simplified() -> Option<Value> = passlink_reduce_simplified;
+        /// Turns an alloca into registers, if it is only loaded and stored.
+        pub fn promote() = passlink_reduce_promote;
         pub fn flags() -> u32 = passlink_reduce_flags;
         pub fn set_flags(flags: u32) = passlink_reduce_set_flags;
         pub fn has_nsw() -> bool = LLVMGetNSW;

@@ -2,7 +2,7 @@
 
 use super::Subject;
 use crate::{
-    ir::{Anchor, Value},
+    ir::{Anchor, Opcode, Value},
     plan::Plan,
 };
 use std::collections::HashSet;
@@ -60,6 +60,12 @@ pub fn simplify(subject: &Subject) -> Plan {
             it.replace(value);
         }
     })
+}
+
+/// Unlike LLVM's pass, this can leave in memory the one variable that has to stay there.
+pub fn promote(subject: &Subject) -> Plan {
+    let allocas = subject.module.instructions().filter(|it| it.opcode() == Opcode::LLVMAlloca);
+    Plan::each(allocas, Value::promote).if_smaller()
 }
 
 /// Moves an instruction down to its only user, which may leave its own block empty.

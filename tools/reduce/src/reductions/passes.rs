@@ -13,6 +13,17 @@ pub fn chosen(subject: &Subject) -> Plan {
     Plan::once(true, move || _ = module.run_passes(&pipeline, None)).if_smaller_in_the_end()
 }
 
+/// Each of these may keep a failure that the whole of [`DEFAULT`] would lose.
+pub fn single(subject: &Subject) -> Plan {
+    const PASSES: [&str; 3] = [
+        "simplifycfg<hoist-common-insts;sink-common-insts>",
+        "instcombine<no-verify-fixpoint>",
+        "early-cse",
+    ];
+    let module = subject.module;
+    Plan::list(PASSES, move |chosen| _ = module.run_passes(&chosen.join(","), None)).if_smaller()
+}
+
 pub fn simplify_cfg(subject: &Subject) -> Plan {
     let functions = subject.module.definitions().filter(|it| it.blocks().nth(1).is_some());
     Plan::each(functions, |it| _ = it.module().run_passes("simplifycfg", Some(it))).if_smaller()
