@@ -4,7 +4,7 @@
 // RUN: %unoptimized %inputs/program.c -o %t.bc
 // RUN: reduce %t.bc -o %t.ll -- -load-pass-plugin %t.so -passes=sroa,fragile,gvn 2>%t.log && cat %t.log %t.ll | FileCheck %s
 // CHECK: pass 'Fragile' fails: signal: 4 (SIGILL) at {{.*}}.so+0x
-// CHECK: opt -load-pass-plugin {{.*}}.so -passes=fragile -disable-output
+// CHECK: opt -load-pass-plugin {{.*}}.so{{'?}} -passes=fragile -disable-output
 // CHECK: shl i32 0, 0
 // CHECK-NEXT: ret void
 
