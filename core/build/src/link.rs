@@ -64,6 +64,9 @@ impl Needs {
         // Puts LLVM's 700 static constructors together; each would fault in a page of its own.
         self.add(["-Wl,-z,keep-text-section-prefix"]);
         self.order_functions()?;
+        // BOLT needs them to move functions. They would slow the link after each edit.
+        println!("cargo::rerun-if-env-changed=PASSLINK_KEEP_RELOCATIONS");
+        self.add(env::var_os("PASSLINK_KEEP_RELOCATIONS").map(|_| "-Wl,--emit-relocs"));
         self.export_llvm(llvm)?;
         self.link_llvm(llvm)?;
         // A shared C++ library makes the loader write to most pages of LLVM's type information.
@@ -110,9 +113,6 @@ impl Needs {
         self.add(self.wrapped.iter().map(hook));
         // Aligns the code in the file as in memory, so that Linux can map it in huge pages.
         self.add(["-Wl,-z,separate-code"]);
-        // BOLT needs them to move functions. They would slow the link after each edit.
-        println!("cargo::rerun-if-env-changed=PASSLINK_KEEP_RELOCATIONS");
-        self.add(env::var_os("PASSLINK_KEEP_RELOCATIONS").map(|_| "-Wl,--emit-relocs"));
         // The cache key holds the build ID.
         self.add(["-Wl,--build-id", &format!("-L{}", llvm.lib.display())]);
 

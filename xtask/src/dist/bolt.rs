@@ -2,10 +2,10 @@
 
 use super::training::{self, Training};
 use crate::coverage::functions_run;
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use fs_err as fs;
 use itertools::Itertools;
-use passlink_corpus::{Run, llvm, stock};
+use passlink_corpus::{Run, in_parallel, llvm, stock};
 use std::{
     ffi::OsString,
     path::{Path, PathBuf},
@@ -16,20 +16,21 @@ use std::{
 struct Tool {
     name: &'static str,
     training: Training,
-    /// Other files that run the same code, and so can do with its profile.
+    /// Other tools that run the same code, and so can do with its profile.
     alike: &'static [&'static str],
 }
 
+/// Not the linker plugin, which crashes once BOLT has rewritten it.
 const TOOLS: [Tool; 3] = [
-    Tool { name: "opt", training: training::opt, alike: &["bin/reduce"] },
-    Tool { name: "lto", training: training::lto, alike: &["lib/libpasslink_gold.so"] },
+    Tool { name: "opt", training: training::opt, alike: &["reduce"] },
+    Tool { name: "lto", training: training::lto, alike: &[] },
     Tool { name: "passcc", training: training::passcc, alike: &[] },
 ];
 
 /// BOLT numbers the local functions of one name. Any past this many are left as they are.
 const NAMESAKES: usize = 12;
 
-const LAYOUT: [&str; 8] = [
+const LAYOUT: [&str; 9] = [
     "--reorder-blocks=ext-tsp",
     "--reorder-functions=cdsort",
     "--split-functions",
@@ -38,38 +39,48 @@ const LAYOUT: [&str; 8] = [
     "--plt=hot",
     "--jump-tables=move",
     "--use-gnu-stack",
+    "--hugify",
 ];
 
 /// `profiles` keeps the profiles for the next time. They are of LLVM's code, whatever the plugins.
-pub fn optimize(top: &Path, profiles: &Path, scratch: &Path) -> Result<()> {
+pub fn optimize(bin: &Path, profiles: &Path, scratch: &Path) -> Result<()> {
     fs::create_dir_all(profiles)?;
     for tool in &TOOLS {
         let profile = profiles.join(format!("{}-{}.fdata", tool.name, llvm()?.version));
+        let folder = scratch.join(tool.name);
+        fs::create_dir_all(&folder)?;
         if !profile.exists() {
             eprintln!("Profiling {}", tool.name);
-            fs::rename(train(tool, &top.join("bin"), &scratch.join(tool.name))?, &profile)?;
+            fs::rename(train(tool, bin, &folder)?, &profile)?;
         }
-        for name in [&*format!("bin/{}", tool.name)].iter().chain(tool.alike) {
+        for name in [tool.name].iter().chain(tool.alike) {
             eprintln!("Laying out {name}");
-            let (plain, rewritten) = (top.join(name), scratch.join("rewritten"));
+            let (plain, rewritten) = (bin.join(name), scratch.join("rewritten"));
             let mut bolt = stock("llvm-bolt")?;
             bolt.arg(&plain).arg("-o").arg(&rewritten).arg(option("--data=", &profile));
-            bolt.args(LAYOUT).args(name.starts_with("bin/").then_some("--hugify")).capture()?;
+            bolt.args(LAYOUT).capture()?;
             fs::rename(rewritten, plain)?;
         }
+        let check = in_parallel(jobs(tool, &bin.join(tool.name), &folder)?);
+        check.with_context(|| format!("BOLT has broken {}", tool.name))?;
     }
     Ok(())
+}
+
+/// The tool's training, for one copy of it, with no plugin and no cache.
+fn jobs(tool: &Tool, copy: &Path, folder: &Path) -> Result<Vec<Command>> {
+    let mut jobs = (tool.training)(copy, folder)?;
+    for job in &mut jobs {
+        job.env("PASSLINK_OPTIONS", "-passlink-only=").env("PASSLINK_CACHE_DIR", "");
+    }
+    Ok(jobs)
 }
 
 /// Runs a copy of the tool that counts its branches, and returns the file of all its counts.
 fn train(tool: &Tool, bin: &Path, folder: &Path) -> Result<PathBuf> {
     let (counting, counts) = (folder.join(tool.name), folder.join("counts"));
-    fs::create_dir_all(folder)?;
     fs::copy(bin.join(tool.name), &counting)?;
-    let mut runs = (tool.training)(&counting, folder)?;
-    for run in &mut runs {
-        run.env("PASSLINK_OPTIONS", "-passlink-only=").env("PASSLINK_CACHE_DIR", "");
-    }
+    let runs = jobs(tool, &counting, folder)?;
     // Instrumenting all functions would take over 20 GB of memory.
     let list = folder.join("functions");
     fs::write(&list, functions_of(&runs)?)?;

@@ -39,7 +39,7 @@ pub fn build(workspace: &Workspace, features: &[String]) -> Result<PathBuf> {
     let mut build = cargo::build_tools(workspace, features);
     cargo::install(build.arg("--release").env("PASSLINK_KEEP_RELOCATIONS", "1"), &built)?;
     lay_out(&built, &top)?;
-    bolt::optimize(&top, &workspace.target.join("profiles"), scratch.path())?;
+    bolt::optimize(&top.join("bin"), &workspace.target.join("profiles"), scratch.path())?;
     for file in ["LICENSE", "README.md"] {
         fs::copy(workspace.root.join(file), top.join(file))?;
     }
