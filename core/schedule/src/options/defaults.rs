@@ -31,7 +31,7 @@ pub(crate) fn read(library: Option<PathBuf>) -> Result<()> {
         }
         Ok(())
     };
-    if let Some(file) = env::var_os(FILE_VARIABLE).map(PathBuf::from).or_else(|| find(library)) {
+    if let Some(file) = find(library) {
         let outcome = read_file(&file).and_then(|text| take(&text, Source::File));
         outcome.with_context(|| file.display().to_string())?;
     }
@@ -43,6 +43,9 @@ pub(crate) fn read(library: Option<PathBuf>) -> Result<()> {
 }
 
 fn find(library: Option<PathBuf>) -> Option<PathBuf> {
+    if let Some(named) = env::var_os(FILE_VARIABLE).filter(|path| !path.is_empty()) {
+        return Some(named.into());
+    }
     let homes = [library, Some(executable_as_run()), env::current_exe().ok()];
     homes.into_iter().flatten().map(|home| home.with_file_name(FILE)).find(|file| file.exists())
 }
@@ -52,7 +55,7 @@ fn find(library: Option<PathBuf>) -> Option<PathBuf> {
 /// # Safety
 /// No other thread runs.
 pub unsafe fn hand_down() {
-    if let Some(file) = find(None).filter(|_| env::var_os(FILE_VARIABLE).is_none()) {
+    if let Some(file) = find(None) {
         // SAFETY: no other thread can be reading the environment.
         unsafe { env::set_var(FILE_VARIABLE, file) }
     }
