@@ -70,7 +70,10 @@ fn call_own_copy<'ir>(
         // It may be an alias, which another module may override.
         let named = LLVMIsAGlobalValue(LLVMGetOperand(call.as_value_ref(), last));
         let is_shared = !named.is_null()
-            && matches!(LLVMGetLinkage(named).into(), Linkage::LinkOnceODR | Linkage::WeakODR);
+            && matches!(
+                LLVMGetLinkage(named).into(),
+                Linkage::LinkOnceODR | Linkage::WeakODR | Linkage::AvailableExternally
+            );
         if is_shared && !jumps() {
             let copy = copies
                 .entry(callee)
