@@ -1,33 +1,24 @@
 // LLVM's analysis managers, of which the C API has nothing. Each question fetches its analysis
 // anew, so that no pointer to a result is ever held in Rust.
-#include "api.h"
 #include "calls.h"
+#include "managers.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
-#include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/BranchProbabilityInfo.h"
 #include "llvm/Analysis/GlobalsModRef.h"
-#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/LazyValueInfo.h"
+#include "llvm/Analysis/MemorySSA.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/AttributeMask.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
 using namespace passlink;
 
 namespace {
-FunctionAnalysisManager &manager(PasslinkAnalysesRef Analyses) {
-  return *reinterpret_cast<FunctionAnalysisManager *>(Analyses);
-}
-
-template <typename Analysis> auto &ask(PasslinkAnalysesRef Analyses, LLVMBasicBlockRef Block) {
-  return manager(Analyses).getResult<Analysis>(*unwrap(Block)->getParent());
-}
-
 template <typename... Analysis> void clear(FunctionAnalysisManager &Manager, Function &F) {
   ((Manager.getCachedResult<Analysis>(F) ? Manager.clearAnalysis<Analysis>(F) : void()), ...);
 }
@@ -113,11 +104,6 @@ std::optional<MemoryLocation> locate(const PasslinkLocation &Place, Function &F)
                                      : AAMDNodes());
 }
 
-Loop *loopWith(PasslinkAnalysesRef Analyses, LLVMBasicBlockRef Header) {
-  Loop *L = ask<LoopAnalysis>(Analyses, Header).getLoopFor(unwrap(Header));
-  return L && L->getHeader() == unwrap(Header) ? L : nullptr;
-}
-
 template <typename Node> LLVMBasicBlockRef parentBlock(Node *InTree) {
   return wrap(InTree && InTree->getIDom() ? InTree->getIDom()->getBlock() : nullptr);
 }
@@ -137,18 +123,8 @@ void passlink_invalidate(PasslinkAnalysesRef Analyses, LLVMValueRef F, bool Same
 void passlink_invalidate_in_loop(PasslinkAnalysesRef Analyses, LLVMValueRef Handle) {
   Function &F = *unwrap<Function>(Handle);
   clear<OptimizationRemarkEmitterAnalysis, BlockFrequencyAnalysis, BranchProbabilityAnalysis,
-        PostDominatorTreeAnalysis>(manager(Analyses), F);
+        PostDominatorTreeAnalysis, LazyValueAnalysis, MemorySSAAnalysis>(manager(Analyses), F);
   manager(Analyses).getResult<ScalarEvolutionAnalysis>(F).forgetAllLoops();
-}
-
-void passlink_forget(PasslinkAnalysesRef Analyses, LLVMValueRef Handle) {
-  Instruction *I = unwrap<Instruction>(Handle);
-  Function &F = *I->getFunction();
-  if (auto *Evolution = manager(Analyses).getCachedResult<ScalarEvolutionAnalysis>(F))
-    Evolution->forgetValue(I);
-  if (auto *Assume = dyn_cast<AssumeInst>(I))
-    if (auto *Assumptions = manager(Analyses).getCachedResult<AssumptionAnalysis>(F))
-      Assumptions->unregisterAssumption(Assume);
 }
 
 void passlink_add_side_effect(PasslinkAnalysesRef Analyses, LLVMValueRef Start, LLVMValueRef Busy) {

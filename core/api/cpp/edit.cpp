@@ -1,5 +1,5 @@
 // Edits that the C API cannot make, or not without freeing what a pass may still hold.
-#include "api.h"
+#include "graveyard.h"
 
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -13,6 +13,7 @@
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
+using namespace passlink;
 
 namespace {
 /// The pad of the funclet that holds a block. colorEHFunclets would visit the whole function.
@@ -42,6 +43,36 @@ bool belongsInEntry(Instruction &I) {
   auto *Call = dyn_cast<IntrinsicInst>(&I);
   return Call && is_contained({Intrinsic::localescape, Intrinsic::experimental_convergence_entry},
                               Call->getIntrinsicID());
+}
+
+/// Gives each PHI behind `From` one entry for each edge, now that those are no longer `Old`.
+void updatePhis(BasicBlock *From, ArrayRef<BasicBlock *> Old, PasslinkList Unset) {
+  SmallMapVector<BasicBlock *, std::pair<unsigned, unsigned>, 4> Edges;
+  for (BasicBlock *To : Old)
+    ++Edges[To].first;
+  for (BasicBlock *To : successors(From))
+    ++Edges[To].second;
+  for (auto [To, Counts] : Edges) {
+    auto [Before, After] = Counts;
+    for (PHINode &Phi : To->phis()) {
+      if (!Before)
+        push(Unset, &Phi);
+      for (unsigned Count = Before; Count < After; ++Count)
+        Phi.addIncoming(
+            Before ? Phi.getIncomingValueForBlock(From) : PoisonValue::get(Phi.getType()), From);
+      for (unsigned Count = After; Count < Before; ++Count)
+        Phi.removeIncomingValue(From, /*DeletePHIIfEmpty=*/false);
+    }
+  }
+}
+
+/// What held where the instruction was need not hold in another block.
+void placeBefore(Instruction &I, BasicBlock *Home, Instruction &Anchor) {
+  I.insertBefore(Anchor.getIterator());
+  if (Anchor.getParent() != Home) {
+    I.dropUBImplyingAttrsAndMetadata();
+    I.dropLocation();
+  }
 }
 } // namespace
 
@@ -112,45 +143,105 @@ LLVMValueRef passlink_add_detour(LLVMBasicBlockRef HeadHandle, LLVMValueRef Cond
   return wrap(Jump);
 }
 
-bool passlink_may_erase(LLVMValueRef Handle) {
-  Instruction &I = *unwrap<Instruction>(Handle);
-  return isa<InvokeInst>(I) || !(I.isTerminator() || I.isEHPad());
+void passlink_replace_terminator(PasslinkGraveyardRef Graveyard, LLVMValueRef Handle,
+                                 PasslinkList Unset) {
+  Instruction &Old = *unwrap<Instruction>(Handle);
+  BasicBlock *Block = Old.getParent();
+  SmallVector<BasicBlock *> Before(successors(&Old));
+  // Behind it, to take over its debug records.
+  Old.getPrevNode()->moveAfter(&Old);
+  Graveyard->bury(Old);
+  updatePhis(Block, Before, Unset);
 }
 
-LLVMBasicBlockRef passlink_bury(LLVMValueRef Handle, LLVMBasicBlockRef GraveyardHandle) {
-  Instruction &I = *unwrap<Instruction>(Handle);
-  BasicBlock *Graveyard =
-      GraveyardHandle ? unwrap(GraveyardHandle) : BasicBlock::Create(I.getContext());
-  salvageDebugInfo(I);
-  if (I.isUsedByMetadata())
-    ValueAsMetadata::handleRAUW(&I, PoisonValue::get(I.getType()));
-  if (auto *Invoke = dyn_cast<InvokeInst>(&I)) {
-    IRBuilder<>(Invoke->getParent())
-        .CreateBr(Invoke->getNormalDest())
-        ->setDebugLoc(Invoke->getDebugLoc());
-    Invoke->getUnwindDest()->removePredecessor(Invoke->getParent(), /*KeepOneInputPHIs=*/true);
-  }
-  I.removeFromParent();
-  I.insertInto(Graveyard, Graveyard->begin());
-  // Operands of the same types, so that the handle still answers questions.
-  for (Use &Operand : I.operands()) {
-    Type *Ty = Operand->getType();
-    if (Ty->isLabelTy())
-      Operand = Graveyard;
-    else if (Ty->isTokenTy())
-      Operand = ConstantTokenNone::get(I.getContext());
-    else if (!Ty->isMetadataTy())
-      Operand = PoisonValue::get(Ty);
-  }
-  return wrap(Graveyard);
+void passlink_redirect(LLVMBasicBlockRef From, LLVMBasicBlockRef Old, LLVMBasicBlockRef To,
+                       PasslinkList Unset) {
+  SmallVector<BasicBlock *> Before(successors(unwrap(From)));
+  unwrap(From)->getTerminator()->replaceSuccessorWith(unwrap(Old), unwrap(To));
+  updatePhis(unwrap(From), Before, Unset);
 }
 
-bool passlink_free_graveyard(LLVMBasicBlockRef Handle) {
-  BasicBlock *Graveyard = unwrap(Handle);
-  if (!all_of(*Graveyard, [](Instruction &I) { return I.use_empty(); }))
+LLVMValueRef passlink_add_phi(LLVMBasicBlockRef Block, LLVMTypeRef Ty) {
+  PHINode *Phi = PHINode::Create(unwrap(Ty), 2, "", unwrap(Block)->begin());
+  for (BasicBlock *From : predecessors(unwrap(Block)))
+    Phi->addIncoming(PoisonValue::get(unwrap(Ty)), From);
+  return wrap(Phi);
+}
+
+bool passlink_set_incoming(LLVMValueRef Handle, LLVMBasicBlockRef From, LLVMValueRef V) {
+  auto *Phi = dyn_cast<PHINode>(unwrap(Handle));
+  if (!Phi || !is_contained(Phi->blocks(), unwrap(From)))
     return false;
-  delete Graveyard;
+  Phi->setIncomingValueForBlock(unwrap(From), unwrap(V));
   return true;
+}
+
+void passlink_merge_block(PasslinkGraveyardRef Graveyard, LLVMBasicBlockRef Handle) {
+  BasicBlock *Block = unwrap(Handle), *Head = Block->getSinglePredecessor();
+  for (PHINode &Phi : make_early_inc_range(Block->phis())) {
+    Value *Only = Phi.getIncomingValue(0);
+    Phi.replaceAllUsesWith(Only == &Phi ? PoisonValue::get(Phi.getType()) : Only);
+    Graveyard->bury(Phi);
+  }
+  Block->replaceSuccessorsPhiUsesWith(Head);
+  Instruction *Jump = Head->getTerminator();
+  Head->splice(Head->end(), Block);
+  Graveyard->bury(*Jump);
+  Graveyard->bury(*Block);
+}
+
+LLVMValueRef passlink_invoke_to_call(PasslinkGraveyardRef Graveyard, LLVMValueRef Handle) {
+  InvokeInst *Invoke = unwrap<InvokeInst>(Handle);
+  CallInst *Call = createCallMatchingInvoke(Invoke);
+  Call->insertBefore(Invoke->getIterator());
+  Graveyard->succeed(*Invoke, *Call);
+  passlink_erase(Graveyard, Handle);
+  return wrap(Call);
+}
+
+LLVMValueRef passlink_remove_bundle(PasslinkGraveyardRef Graveyard, LLVMValueRef Handle,
+                                    uint32_t Index) {
+  CallBase *Old = unwrap<CallBase>(Handle);
+  SmallVector<OperandBundleDef> Bundles;
+  Old->getOperandBundlesAsDefs(Bundles);
+  Bundles.erase(Bundles.begin() + Index);
+  CallBase *New = CallBase::Create(Old, Bundles, Old->getIterator());
+  New->copyMetadata(*Old);
+  Graveyard->succeed(*Old, *New);
+  Graveyard->bury(*Old);
+  return wrap(New);
+}
+
+bool passlink_set_callee(LLVMValueRef Handle, LLVMValueRef Callee) {
+  CallBase *Call = unwrap<CallBase>(Handle);
+  Function *F = unwrap<Function>(Callee);
+  MemoryEffects Known = Call->getMemoryEffects();
+  bool WouldReturn = Call->willReturn();
+  Call->setCalledFunction(F);
+  Call->setCallingConv(F->getCallingConv());
+  // These describe the old callee.
+  Call->setMetadata(LLVMContext::MD_callees, nullptr);
+  Call->removeFnAttr(Attribute::Builtin);
+  return (Known | F->getMemoryEffects()) != Known || (WouldReturn && !F->willReturn());
+}
+
+void passlink_move(LLVMValueRef Handle, LLVMValueRef Anchor) {
+  Instruction &I = *unwrap<Instruction>(Handle);
+  BasicBlock *Home = I.getParent();
+  I.removeFromParent();
+  placeBefore(I, Home, *unwrap<Instruction>(Anchor));
+}
+
+LLVMValueRef passlink_copy(LLVMValueRef Handle, LLVMValueRef Anchor) {
+  Instruction &I = *unwrap<Instruction>(Handle), *Copy = I.clone();
+  placeBefore(*Copy, I.getParent(), *unwrap<Instruction>(Anchor));
+  return wrap(Copy);
+}
+
+LLVMValueRef passlink_add_alloca(LLVMValueRef Handle, LLVMTypeRef Ty) {
+  Function &F = *unwrap<Function>(Handle);
+  return wrap(new AllocaInst(unwrap(Ty), F.getDataLayout().getAllocaAddrSpace(), "",
+                             F.getEntryBlock().begin()));
 }
 
 void passlink_add_structor(LLVMValueRef Handle, uint16_t Priority, bool Constructor) {
@@ -158,6 +249,7 @@ void passlink_add_structor(LLVMValueRef Handle, uint16_t Priority, bool Construc
   (Constructor ? appendToGlobalCtors : appendToGlobalDtors)(*F->getParent(), F, Priority, nullptr);
 }
 
-void passlink_add_used(LLVMModuleRef M, const LLVMValueRef *Globals, size_t Count) {
-  appendToUsed(*unwrap(M), ArrayRef(reinterpret_cast<GlobalValue *const *>(Globals), Count));
+void passlink_add_used(LLVMModuleRef M, const LLVMValueRef *Globals, size_t Count, bool ForLinker) {
+  (ForLinker ? appendToUsed : appendToCompilerUsed)(*unwrap(M),
+                                                    unwrapAll<GlobalValue>(Globals, Count));
 }

@@ -12,6 +12,8 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/GlobPattern.h"
+#include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
 using namespace passlink;
@@ -48,8 +50,6 @@ bool mustComeFirst(Instruction &I) {
   return isa<PHINode>(I) || I.isEHPad() || (Convergence && !Convergence->isAnchor());
 }
 } // namespace
-
-PasslinkBytes passlink_name(LLVMValueRef Value) { return bytes(unwrap(Value)->getName()); }
 
 void passlink_demangle(PasslinkBytes Symbol, PasslinkBuffer *Name) {
   append(Name, demangle(text(Symbol)));
@@ -100,10 +100,6 @@ bool passlink_has_edge(LLVMBasicBlockRef From, LLVMBasicBlockRef To) {
   return is_contained(successors(unwrap(From)), unwrap(To));
 }
 
-void passlink_users(LLVMValueRef Instruction, PasslinkList Instructions) {
-  extendUnique(Instructions, unwrap(Instruction)->users());
-}
-
 void passlink_call_sites(LLVMValueRef Function, PasslinkList Instructions) {
   SmallVector<CallBase *> Calls;
   findCalls(*unwrap(Function), Calls);
@@ -131,11 +127,6 @@ void passlink_call_graph_components(LLVMModuleRef M, PasslinkList Functions) {
   extend(Functions, Order);
 }
 
-LLVMValueRef passlink_function_of(LLVMValueRef I) {
-  BasicBlock *Block = unwrap<Instruction>(I)->getParent();
-  return wrap(Block ? Block->getParent() : nullptr);
-}
-
 LLVMValueRef passlink_callee(LLVMValueRef I) {
   auto *Call = dyn_cast<CallBase>(unwrap(I));
   return wrap(Call ? dyn_cast<Function>(Call->getCalledOperand()->stripPointerCastsAndAliases())
@@ -145,6 +136,8 @@ LLVMValueRef passlink_callee(LLVMValueRef I) {
 PasslinkBytes passlink_opcode_name(LLVMValueRef I) {
   return bytes(unwrap<Instruction>(I)->getOpcodeName());
 }
+
+bool passlink_is_elf(LLVMModuleRef M) { return unwrap(M)->getTargetTriple().isOSBinFormatELF(); }
 
 bool passlink_is_naked(LLVMValueRef F) {
   return unwrap<Function>(F)->hasFnAttribute(Attribute::Naked);
@@ -173,4 +166,31 @@ LLVMValueRef passlink_block_exit(LLVMBasicBlockRef Block) {
     return nullptr;
   CallInst *Final = finalCall(*unwrap(Block));
   return wrap(Final ? Final : Last);
+}
+
+bool passlink_has_property(LLVMValueRef Handle, PasslinkProperty Property) {
+  Instruction *I = unwrap<Instruction>(Handle);
+  switch (Property) {
+  case PasslinkReadsMemory:
+    return I->mayReadFromMemory();
+  case PasslinkWritesMemory:
+    return I->mayWriteToMemory();
+  case PasslinkHasSideEffects:
+    return I->mayHaveSideEffects();
+  case PasslinkAlwaysContinues:
+    return isGuaranteedToTransferExecutionToSuccessor(I);
+  case PasslinkIsPad:
+    return I->isEHPad();
+  case PasslinkIsPromotable:
+    auto *Slot = dyn_cast<AllocaInst>(I);
+    return Slot && !Slot->isArrayAllocation() && isAllocaPromotable(Slot);
+  }
+}
+
+bool passlink_is_free_operand(LLVMValueRef Handle, uint32_t Index) {
+  Instruction *I = unwrap<Instruction>(Handle);
+  if (Index >= I->getNumOperands() || I->getOperand(Index)->getType()->isLabelTy())
+    return false;
+  // Its clauses must be constants, which LLVM's list of such operands leaves out.
+  return !isa<LandingPadInst>(I) && canReplaceOperandWithVariable(I, Index);
 }

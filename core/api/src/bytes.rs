@@ -46,6 +46,13 @@ impl Buffer {
         buffer.0
     }
 
+    /// For C++ functions that say whether there is an answer.
+    pub fn optional(fill: impl FnOnce(BufferRef) -> bool) -> Option<Vec<u8>> {
+        let mut is_answered = false;
+        let bytes = Self::bytes(|buffer| is_answered = fill(buffer));
+        is_answered.then_some(bytes)
+    }
+
     /// For C++ functions that write nothing unless they fail.
     pub fn complaint(call: impl FnOnce(BufferRef)) -> anyhow::Result<()> {
         let complaint = Self::text(call);

@@ -1,11 +1,13 @@
 //! What a running pass knows beside its unit of IR.
 
 use crate::{
-    Changed, Loop, Pass,
+    Changed, Loop, Pass, Phase, Unit,
     analysis::Freshness,
-    ffi,
-    ir::{edit::Edits, globals::Listings},
+    edit::{Edits, listings::Listings},
+    ffi::{self, Analyses},
+    job::{Collected, Job},
     pass::Body,
+    watch,
 };
 use anyhow::Result;
 use inkwell::{module::Module, values::FunctionValue};
@@ -18,12 +20,13 @@ use std::{ffi::c_void, mem::ManuallyDrop, ptr::NonNull};
 #[derive(Clone, Copy)]
 pub struct RawUnit {
     pub module: LLVMModuleRef,
-    /// `llvm::FunctionAnalysisManager`.
-    pub function_analyses: NonNull<c_void>,
+    pub(crate) function_analyses: Analyses,
     /// `llvm::ModuleAnalysisManager`, for a module pass.
-    pub module_analyses: Option<NonNull<c_void>>,
+    pub(crate) module_analyses: Option<NonNull<c_void>>,
     /// `llvm::Loop`, for a loop pass.
-    pub natural_loop: Option<NonNull<c_void>>,
+    pub(crate) natural_loop: Option<NonNull<c_void>>,
+    /// `llvm::TargetMachine`, or null.
+    pub(crate) target: *mut c_void,
 }
 
 /// The surroundings of a running pass: through it a pass edits IR, asks analyses and makes remarks.
@@ -34,14 +37,16 @@ pub struct RawUnit {
 pub struct PassContext<'ir> {
     pub(crate) pass: &'static Pass,
     pub(crate) raw: RawUnit,
-    functions: &'ir [FunctionValue<'ir>],
+    pub(crate) job: Job,
+    pub(crate) functions: &'ir [FunctionValue<'ir>],
     /// Of `'ir` in truth. Naming it would make the context invariant, and every pass would have to
     /// spell out one lifetime for its two parameters.
     state: State<'static>,
 }
 
 pub(crate) struct State<'ir> {
-    module: ManuallyDrop<Module<'ir>>,
+    pub module: ManuallyDrop<Module<'ir>>,
+    pub collected: Collected,
     pub edits: Edits<'ir>,
     pub listings: Listings<'ir>,
     pub freshness: Freshness<'ir>,
@@ -54,13 +59,15 @@ impl<'ir> PassContext<'ir> {
     #[doc(hidden)]
     pub unsafe fn new(
         pass: &'static Pass,
+        job: Job,
         raw: RawUnit,
         functions: &'ir [FunctionValue<'ir>],
     ) -> Self {
         // SAFETY: the pass manager owns the module, so the handle is never dropped.
         let module = ManuallyDrop::new(unsafe { Module::new(raw.module) });
-        let (edits, listings, freshness) = Default::default();
-        Self { pass, raw, functions, state: State { module, edits, listings, freshness } }
+        let (collected, edits, listings, freshness) = Default::default();
+        let state = State { module, collected, edits, listings, freshness };
+        Self { pass, job, raw, functions, state }
     }
 
     pub(crate) fn state(&self) -> &State<'ir> {
@@ -71,19 +78,26 @@ impl<'ir> PassContext<'ir> {
 
     #[doc(hidden)]
     pub fn run(&self) -> Result<Changed> {
-        let changed = match self.pass.body {
+        let run = || match self.pass.body {
             Body::Module(run) => run(self.module(), self),
             Body::Cgscc(run) => run(self.functions, self),
             Body::Function(run) => run(self.functions[0], self),
             Body::Loop(run) => run(self.running_loop().expect("a loop"), self),
             Body::Pipeline(..) => unreachable!("a pipeline becomes LLVM's passes when parsed"),
-        }?;
+        };
+        let changed = if self.pass.unit() == Unit::Module {
+            run()?
+        } else {
+            // SAFETY: only a module pass can erase a function.
+            let (changed, edited) = unsafe { watch::edits(run) };
+            changed.and_then(|changed| {
+                edited.into_iter().try_for_each(|it| self.check_in_unit(it)).map(|()| changed)
+            })?
+        };
+        self.write_records();
         // SAFETY: the pass has returned, and 'ir kept it from storing a handle. One in a cached
         // analysis goes with that result, which the edits invalidate.
-        unsafe {
-            self.write_listings();
-            self.free_erased()?;
-        }
+        unsafe { self.finish_edits() }?;
         Ok(changed.max(self.state().freshness.changed()))
     }
 
@@ -96,12 +110,42 @@ impl<'ir> PassContext<'ir> {
 
     /// The module that holds the unit.
     pub fn module(&self) -> &Module<'ir> {
+        // Through it an analysis may find a function that nothing keeps alive.
+        watch::will_read(None);
         &self.state().module
     }
 
     /// The functions that this run is for: those with a body, less runtimes, the plugin's helpers
     /// and those that opt out of its instrumentation. In a stage, less those that have had this pass.
     pub fn functions(&self) -> impl ExactSizeIterator<Item = FunctionValue<'ir>> + use<'ir> {
+        watch::will_read(None);
         self.functions.iter().copied()
+    }
+}
+
+/// Edits a module that is in no pipeline, as a module pass would. What it holds is never freed.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub struct Editor(RawUnit);
+
+impl Editor {
+    pub fn new(module: &'static Module<'static>) -> Self {
+        // SAFETY: the module lasts as long as the process.
+        Self(unsafe { ffi::passlink_open_unit(module.as_mut_ptr()) })
+    }
+
+    /// # Safety
+    /// Afterwards, nobody uses a handle of what `edit` has erased, or of a constant that held it.
+    pub unsafe fn edit(self, edit: impl FnOnce(&PassContext<'static>)) -> Result<()> {
+        static PASS: Pass = Pass::module("edit", |_, _| Ok(Changed::Nothing));
+        let job = Job { plugin: None, level: None, phase: Phase::NoLto, output: || None };
+        // SAFETY: the unit lasts as long as the process, and the caller gives up the handles.
+        unsafe {
+            let context = PassContext::new(&PASS, job, self.0, &[]);
+            edit(&context);
+            let outcome = context.finish_edits();
+            ffi::passlink_clear_analyses(&self.0);
+            outcome
+        }
     }
 }

@@ -17,10 +17,12 @@
 //!
 //! | to | see |
 //! |---|---|
-//! | walk IR | [`FunctionExt`], [`BlockExt`], [`InstructionExt`], [`ModuleExt`] |
+//! | walk IR | [`ValueExt`], [`FunctionExt`], [`BlockExt`], [`InstructionExt`], [`ModuleExt`] |
+//! | read and match it | [`ConstantExt`], [`AttributeExt`], [`Shape`] |
 //! | add code | [`Position`], [`PassContext::insert`], [`PassContext::only_if`] |
 //! | replace code | [`PassContext::replace`], [`PassContext::erase`] |
-//! | ask LLVM | [`PassContext::dominates`], [`PassContext::alias`], [`Loop`] |
+//! | transform it | [`PassContext::clone_function`], [`PassContext::inline`], [`PassContext::run_passes`] |
+//! | ask LLVM | [`PassContext::dominates`], [`PassContext::alias`], [`Loop`], [`Scev`] |
 //! | write an analysis | [`FunctionAnalysis`], [`ModuleAnalysis`] |
 //! | tell the user | [`PassContext::remark`], [`statistic!`] |
 //!
@@ -33,33 +35,50 @@ mod analysis;
 pub mod bytes;
 mod context;
 mod cpp_plugin;
+mod edit;
 mod ffi;
 mod ir;
+mod job;
 mod loops;
 mod option;
 mod option_value;
 mod pass;
 mod placement;
 mod plugin;
+mod records;
 mod remark;
 mod statistic;
+mod verify;
+mod watch;
 
 pub use analysis::{
+    clobber::MemoryAccess,
     custom::{FunctionAnalysis, ModuleAnalysis},
     dominance::Site,
+    evolution::{Scev, ScevKind},
     memory::{Alias, Location},
+    target::Cost,
+    values::KnownBits,
 };
 pub use context::PassContext;
 pub use cpp_plugin::llvm_flag;
+pub use edit::{clone::ValueMap, signature::Parameter};
 pub use ir::{
+    attribute::{AttributeExt, Attributes},
     block::BlockExt,
     builder::BuilderExt,
+    constant::ConstantExt,
     function::FunctionExt,
     instruction::InstructionExt,
     module::ModuleExt,
-    operand::{Operand, Type},
+    operand::Operand,
     pattern::NamePattern,
     position::Position,
+    shape::{Shape, ShapeExt},
+    source::Source,
+    tracked::Tracked,
+    types::Type,
+    value::{Handle, Kind, Use, Value, ValueExt},
 };
 pub use loops::Loop;
 pub use option::PassOption;
@@ -69,22 +88,26 @@ pub use placement::{Level, Phase, Point, Stage};
 pub use plugin::PassPluginInfo;
 pub use remark::Remark;
 pub use statistic::Statistic;
-pub use {anyhow, inkwell, inventory};
+pub use {anyhow, inkwell, inventory, llvm_sys};
 
 /// What a pass crate needs in scope.
 pub mod prelude {
     pub use crate::{
-        Alias, BlockExt as _, BuilderExt as _, Changed, FunctionAnalysis, FunctionExt as _,
-        InstructionExt as _, Level, Location, Loop, ModuleAnalysis, ModuleExt as _, NamePattern,
-        Operand, Pass, PassContext, PassPluginInfo, Phase, Point, Position, Remark, Secret, Stage,
-        Unit, option, plugin, statistic,
+        Alias, AttributeExt as _, BlockExt as _, BuilderExt as _, Changed, ConstantExt as _, Cost,
+        FunctionAnalysis, FunctionExt as _, InstructionExt as _, Kind, Level, Location, Loop,
+        MemoryAccess, ModuleAnalysis, ModuleExt as _, NamePattern, Operand, Parameter, Pass,
+        PassContext, PassPluginInfo, Phase, Point, Position, Remark, Scev, ScevKind, Secret, Shape,
+        ShapeExt as _, Stage, Tracked, Type, Unit, Value, ValueExt, option, plugin, statistic,
     };
     pub use anyhow::{Context as _, Result, anyhow, bail, ensure};
     pub use inkwell::{
         self,
         basic_block::BasicBlock,
         module::Module,
-        values::{BasicValue as _, FunctionValue, InstructionOpcode, InstructionValue},
+        values::{
+            BasicValue as _, FunctionValue, InstructionOpcode, InstructionValue, IntValue,
+            PointerValue,
+        },
     };
     pub use inventory;
 }
@@ -93,12 +116,21 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod internal {
     pub use crate::{
-        context::RawUnit,
+        context::{Editor, RawUnit},
         cpp_plugin::{CppEntry, CppPluginInfo},
+        job::Job,
         option::{AnyOption, OPTIONS, Parameter, with_parameters},
         pass::Body,
         plugin::Origin,
-        statistic::STATISTICS,
+        statistic::{STATISTICS, counting},
     };
     pub use linkme;
+
+    pub mod records {
+        pub use crate::records::{SECTION, decode};
+    }
+
+    pub mod verify {
+        pub use crate::verify::{function, module};
+    }
 }

@@ -1,6 +1,6 @@
 //! Natural loops.
 
-use crate::{BlockExt, FunctionExt, PassContext, ffi};
+use crate::{BlockExt, FunctionExt, PassContext, Value, ValueExt, ffi};
 use inkwell::{basic_block::BasicBlock, values::FunctionValue};
 use std::iter;
 
@@ -50,6 +50,13 @@ impl<'ir> Loop<'ir> {
         iter::successors(cx.loop_of(block), |inner| inner.parent(cx)).any(|outer| outer == self)
     }
 
+    /// Whether the value is computed outside it. [`Scev::is_invariant`](crate::Scev::is_invariant)
+    /// also sees through arithmetic inside it.
+    pub fn is_invariant(self, value: impl Into<Value<'ir>>, cx: &PassContext<'ir>) -> bool {
+        let block = value.into().instruction().and_then(|it| it.get_parent());
+        !block.is_some_and(|block| self.contains(block, cx))
+    }
+
     /// The only block that enters the loop, if it goes nowhere else.
     pub fn preheader(self, cx: &PassContext<'ir>) -> Option<BasicBlock<'ir>> {
         ffi::passlink_loop_preheader(cx.analyses_of(self.header)?, self.header)
@@ -59,6 +66,13 @@ impl<'ir> Loop<'ir> {
     pub fn latches(self, cx: &PassContext<'ir>) -> Vec<BasicBlock<'ir>> {
         let mut blocks = self.header.predecessors();
         blocks.retain(|&block| self.contains(block, cx));
+        blocks
+    }
+
+    /// Its blocks that go to a block outside.
+    pub fn exiting_blocks(self, cx: &PassContext<'ir>) -> Vec<BasicBlock<'ir>> {
+        let mut blocks = self.blocks(cx);
+        blocks.retain(|block| block.successors().into_iter().any(|to| !self.contains(to, cx)));
         blocks
     }
 

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 /// Describes a plugin: its name, which is also its cargo feature, and then its passes.
 ///
-/// The options and statistics that are declared in the same Rust module, or below it, are its own.
+/// An option belongs to the plugin in its own Rust module, or else in the nearest one above. Of several
+/// there, it belongs to the one whose name it starts with.
 #[macro_export]
 macro_rules! plugin {
     ($name:literal $(, $pass:expr)* $(,)?) => {
@@ -79,7 +80,12 @@ pub struct PassPluginInfo {
     pub helpers: &'static [&'static str],
     #[doc(hidden)]
     pub instruments: bool,
+    #[doc(hidden)]
+    pub writes: Option<(&'static str, Writer)>,
 }
+
+/// Makes the contents of a file from the records of a link.
+pub type Writer = fn(records: &[&[u8]]) -> anyhow::Result<Vec<u8>>;
 
 inventory::collect!(PassPluginInfo);
 
@@ -101,6 +107,7 @@ impl PassPluginInfo {
             runtime: None,
             helpers: &[],
             instruments: false,
+            writes: None,
         }
     }
 
@@ -153,6 +160,12 @@ impl PassPluginInfo {
     /// [`helpers`](Self::helpers) and [`carries`](Self::carries) turn this on.
     pub const fn instruments(self, instruments: bool) -> Self {
         Self { instruments, ..self }
+    }
+
+    /// Has each link write `OUTPUT.EXTENSION` beside its output, with what `write` makes of the sorted
+    /// records that the passes have [collected](crate::PassContext::collect) in all of its inputs.
+    pub const fn writes(self, extension: &'static str, write: Writer) -> Self {
+        Self { writes: Some((extension, write)), ..self }
     }
 
     /// For a C++ plugin: its `cl::opt`s start with `prefix`, so they can travel to the link.

@@ -1,6 +1,6 @@
 //! Optimization remarks.
 
-use crate::{InstructionExt, PassContext, bytes::Bytes, ffi};
+use crate::{PassContext, ValueExt, bytes::Bytes, ffi};
 use inkwell::values::InstructionValue;
 use std::fmt::Display;
 

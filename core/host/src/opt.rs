@@ -1,6 +1,7 @@
 //! LLVM's own `opt`.
 
-use crate::{Argv, outputs};
+use crate::{Argv, expand_response_files, outputs};
+use passlink_schedule::output;
 use std::{
     ffi::{OsString, c_char, c_int},
     sync::atomic::Ordering,
@@ -16,6 +17,7 @@ pub fn run(args: &[OsString]) -> i32 {
         fn passlink_opt_main(count: c_int, words: *mut *mut c_char) -> c_int;
     }
     outputs::NAME_UNOPENED.store(true, Ordering::Relaxed);
+    output::set(output::named_in(&expand_response_files(args)));
     let Argv { count, words } = Argv::new(args);
     // SAFETY: the words are never freed.
     unsafe { passlink_opt_main(count, words) }

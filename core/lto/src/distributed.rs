@@ -66,9 +66,8 @@ fn describe(build_id: &[u8]) -> Result<String> {
 }
 
 fn arguments(compiler: &Path, first_module: &OsStr) -> Result<Vec<OsString>> {
-    let is_ours = compiler
-        .canonicalize()
-        .is_ok_and(|real| OWN_COMPILER.get().is_some_and(|name| real.ends_with(name)));
+    let real = compiler.canonicalize().unwrap_or(compiler.into());
+    let is_ours = OWN_COMPILER.get().is_some_and(|name| real.ends_with(name));
     // Any other compiler will refuse the arguments, as it should if there is a pass to run.
     if !is_ours && crate::identity()?.is_none() {
         return Ok(Vec::new());
@@ -79,7 +78,7 @@ fn arguments(compiler: &Path, first_module: &OsStr) -> Result<Vec<OsString>> {
 
     let own = options::given().into_iter().filter(|it| options::belongs_to_plugins(&it.name));
     // Stock clang would print them in its refusal.
-    let is_stock = compiler.file_name().is_some_and(|name| name.as_bytes().starts_with(b"clang"));
+    let is_stock = real.file_name().is_some_and(|name| name.to_string_lossy().contains("clang"));
     let own = own.filter(|setting| is_ours || !(is_stock && setting.is_secret()));
     let mut settings: Vec<_> = own.map(|setting| setting.word()).collect();
     settings.extend(report::is_wanted().then(|| "-passlink-report".into()));

@@ -1,10 +1,9 @@
 //! Follows the calls of each plugin's helpers through all of a link's bitcode. A helper that reached
 //! code which calls it again would never return.
 
-use crate::linker;
 use anyhow::{Result, bail};
 use passlink::{
-    FunctionExt,
+    FunctionExt, ValueExt,
     inkwell::{
         module::{Linkage, Module},
         values::FunctionValue,
@@ -19,8 +18,16 @@ use passlink_schedule::{
 };
 use std::{
     borrow::Cow,
-    collections::{BTreeSet, HashMap, HashSet},
+    collections::{BTreeSet, HashMap, HashSet, VecDeque},
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
 };
+
+static IS_INDEX_ONLY: AtomicBool = AtomicBool::new(false);
+
+/// Says that the link only writes an index for each module, and cannot tell the backends anything else.
+pub fn expect_only_indexes() {
+    IS_INDEX_ONLY.store(true, Relaxed);
+}
 
 /// `homes` has the number of the input that defines each symbol, and `open` gives that input's module
 /// and name. Fails if a helper reaches instrumented code, and keeps the rest from becoming that.
@@ -28,7 +35,6 @@ pub fn follow<'ir, 'a>(
     homes: &HashMap<&[u8], usize>,
     open: impl Fn(usize) -> Option<(Module<'ir>, Cow<'a, str>)>,
 ) -> Result<()> {
-    let is_index_only = linker::options().is_some_and(|options| options.index_only);
     let (mut opened, mut elsewhere) = (HashMap::new(), BTreeSet::new());
     let mut find = |name: &str| {
         let &number = homes.get(name.as_bytes())?;
@@ -37,15 +43,16 @@ pub fn follow<'ir, 'a>(
     };
     for plugin in selection::active_plugins() {
         for helper in plugin.helpers {
-            let (mut waiting, mut seen) = (Vec::from_iter(find(helper)), HashSet::new());
-            let home = waiting.first().map(|(_, input)| input.clone());
-            while let Some((function, input)) = waiting.pop() {
+            // With each function, whether the way to it has left the helper's module. Those come last.
+            let start = find(helper).map(|(function, input)| (function, input, false));
+            let (mut waiting, mut seen) = (VecDeque::from_iter(start), HashSet::new());
+            while let Some((function, input, has_left)) = waiting.pop_front() {
                 if !seen.insert(function) || marks::is_runtime(function) {
                     continue;
                 }
                 let is_here =
                     function.has_body() && function.get_linkage() != Linkage::AvailableExternally;
-                let is_beyond_reach = is_index_only && home.as_ref() != Some(&input);
+                let is_beyond_reach = has_left && IS_INDEX_ONLY.load(Relaxed);
                 if is_here
                     && (is_instrumented(function, plugin)
                         || is_beyond_reach && is_due(function, plugin))
@@ -58,15 +65,16 @@ pub fn follow<'ir, 'a>(
                     );
                 }
                 if is_here {
-                    waiting.extend(function.callees().into_iter().map(|it| (it, input.clone())));
+                    let callees = function.callees().into_iter();
+                    callees.for_each(|it| waiting.push_front((it, input.clone(), has_left)));
                 }
                 // The linker may keep another module's copy of an inline function.
                 let is_local =
                     matches!(function.get_linkage(), Linkage::Internal | Linkage::Private);
                 let kept = (!is_local).then(|| find(&function.name())).flatten();
-                if let Some(definition) = kept.filter(|(kept, _)| *kept != function) {
+                if let Some((kept, input)) = kept.filter(|(kept, _)| *kept != function) {
                     elsewhere.insert(format!("{}:{}", plugin.name, function.name()));
-                    waiting.push(definition);
+                    waiting.push_back((kept, input, true));
                 }
             }
         }

@@ -10,6 +10,7 @@ mod inputs;
 pub mod linker;
 pub mod native;
 mod partition;
+pub mod records;
 mod settings;
 
 pub use cache::key::{build_id, identity};

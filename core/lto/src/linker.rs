@@ -1,5 +1,6 @@
 //! How a linker turns on what passlink adds to full LTO.
 
+use crate::helpers;
 use jobserver::Client;
 use passlink_host::expand_response_files;
 use std::{ffi::OsString, sync::OnceLock};
@@ -9,8 +10,6 @@ use std::{ffi::OsString, sync::OnceLock};
 pub struct Options {
     /// The user has named a number of partitions, and so gets LLVM's own backend.
     pub partitions_given: bool,
-    /// The link only writes an index for each module, and cannot tell the backends anything else.
-    pub index_only: bool,
     /// LLVM's pruning policy, for the folder in `PASSLINK_CACHE_DIR`. Empty for the default one.
     pub cache_policy: String,
 }
@@ -28,7 +27,9 @@ impl Options {
                 _ => flag.strip_prefix("plugin-opt=").unwrap_or(flag),
             };
             options.partitions_given |= flag.starts_with("lto-partitions=");
-            options.index_only |= flag.starts_with("thinlto-index-only");
+            if flag.starts_with("thinlto-index-only") {
+                helpers::expect_only_indexes();
+            }
             let policy = match flag {
                 "thinlto-cache-policy" => words.next(),
                 _ => flag.strip_prefix("thinlto-cache-policy="),

@@ -17,19 +17,28 @@ namespace {
 
 using Component = LazyCallGraph::SCC;
 
-PasslinkChanged runOn(void *Instance, Function &F, FunctionAnalysisManager &Analyses, Loop *L) {
-  LLVMValueRef Ref = wrap(&F);
-  return passlink_run(Instance, {wrap(F.getParent()), &Analyses, nullptr, L}, &Ref, 1);
-}
+/// Rust's state for a pass, and the target of the pipeline that it is in.
+struct Callee {
+  void *Instance;
+  TargetMachine *Target;
 
-PreservedAnalyses run(void *Instance, Module &M, ModuleAnalysisManager &Analyses) {
+  PasslinkChanged operator()(Module &M, FunctionAnalysisManager &Functions,
+                             ArrayRef<LLVMValueRef> Unit, Loop *L = nullptr,
+                             ModuleAnalysisManager *Modules = nullptr) const {
+    PasslinkRawUnit Raw{wrap(&M), reinterpret_cast<PasslinkAnalysesRef>(&Functions), Modules, L,
+                        Target};
+    return passlink_run(Instance, Raw, Unit.data(), Unit.size());
+  }
+};
+
+PreservedAnalyses run(Callee Rust, Module &M, ModuleAnalysisManager &Analyses) {
   auto &Functions = Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
-  bool Changed = passlink_run(Instance, {wrap(&M), &Functions, &Analyses, nullptr}, nullptr, 0);
+  bool Changed = Rust(M, Functions, {}, nullptr, &Analyses);
   return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }
 
-PreservedAnalyses run(void *Instance, Function &F, FunctionAnalysisManager &Analyses) {
-  switch (runOn(Instance, F, Analyses, nullptr)) {
+PreservedAnalyses run(Callee Rust, Function &F, FunctionAnalysisManager &Analyses) {
+  switch (Rust(*F.getParent(), Analyses, wrap(&F))) {
   case PasslinkNothing:
     return PreservedAnalyses::all();
   case PasslinkInstructions:
@@ -39,7 +48,7 @@ PreservedAnalyses run(void *Instance, Function &F, FunctionAnalysisManager &Anal
   }
 }
 
-PreservedAnalyses run(void *Instance, Loop &L, LoopAnalysisManager &Analyses,
+PreservedAnalyses run(Callee Rust, Loop &L, LoopAnalysisManager &Analyses,
                       LoopStandardAnalysisResults &Standard, LPMUpdater &) {
   Function &F = *L.getHeader()->getParent();
   auto &Functions = const_cast<FunctionAnalysisManager &>(
@@ -52,10 +61,10 @@ PreservedAnalyses run(void *Instance, Loop &L, LoopAnalysisManager &Analyses,
   Fresh.preserveSet<AllAnalysesOn<Loop>>();
   Functions.invalidate(F, Fresh);
 
-  if (!runOn(Instance, F, Functions, &L))
+  if (!Rust(*F.getParent(), Functions, wrap(&F), &L))
     return PreservedAnalyses::all();
   if (Standard.MSSA)
-    passlink_blame(Instance, bytes(F.getName()),
+    passlink_blame(Rust.Instance, bytes(F.getName()),
                    bytes("changed a loop in a loop-mssa pipeline; use loop(...)"));
   Standard.SE.forgetTopmostLoop(&L);
   Standard.SE.forgetBlockAndLoopDispositions();
@@ -84,7 +93,7 @@ Function *referenceAgainstWalk(LazyCallGraph &Graph, LazyCallGraph::Node &Node) 
   return Found;
 }
 
-PreservedAnalyses run(void *Instance, Component &C, CGSCCAnalysisManager &Analyses,
+PreservedAnalyses run(Callee Rust, Component &C, CGSCCAnalysisManager &Analyses,
                       LazyCallGraph &Graph, CGSCCUpdateResult &Update) {
   auto &Functions = Analyses.getResult<FunctionAnalysisManagerCGSCCProxy>(C, Graph).getManager();
   SmallVector<LazyCallGraph::Node *, 4> Nodes(make_pointer_range(C));
@@ -92,13 +101,13 @@ PreservedAnalyses run(void *Instance, Component &C, CGSCCAnalysisManager &Analys
   for (LazyCallGraph::Node *Node : Nodes)
     Refs.push_back(wrap(&Node->getFunction()));
   Module &M = *Nodes.front()->getFunction().getParent();
-  if (!passlink_run(Instance, {wrap(&M), &Functions, nullptr, nullptr}, Refs.data(), Refs.size()))
+  if (!Rust(M, Functions, Refs))
     return PreservedAnalyses::all();
 
   for (LazyCallGraph::Node *Node : Nodes) {
     Function &F = Node->getFunction();
     if (Function *Target = referenceAgainstWalk(Graph, *Node))
-      passlink_blame(Instance, bytes(F.getName()),
+      passlink_blame(Rust.Instance, bytes(F.getName()),
                      bytes(("added a reference to '" + Target->getName() +
                             "', which it did not reach before; only a module pass may")
                                .str()));
@@ -132,14 +141,15 @@ template <typename Unit, typename... Extra> struct Named : detail::PassConcept<U
 template <typename Manager> struct RustPass;
 template <typename Unit, typename Analyses, typename... Extra>
 struct RustPass<PassManager<Unit, Analyses, Extra...>> : Named<Unit, Analyses, Extra...> {
-  explicit RustPass(PasslinkPass Pass)
-      : RustPass::Named(Pass), Spelling(text(Pass.spelling)), Bisectable(Pass.bisectable) {}
+  RustPass(PasslinkPass Pass, TargetMachine *Target)
+      : RustPass::Named(Pass), Spelling(text(Pass.spelling)), Bisectable(Pass.bisectable),
+        Target(Target) {}
 
   PreservedAnalyses run(Unit &IR, Analyses &AM, Extra... Rest) override {
     OptPassGate &Gate = contextOf(IR).getOptPassGate();
     if (Bisectable && Gate.isEnabled() && !Gate.shouldRunPass(this->Name, IR.getName()))
       return PreservedAnalyses::all();
-    return ::run(this->Instance, IR, AM, Rest...);
+    return ::run({this->Instance, Target}, IR, AM, Rest...);
   }
   void printPipeline(raw_ostream &OS, function_ref<StringRef(StringRef)>) override {
     OS << Spelling;
@@ -147,6 +157,7 @@ struct RustPass<PassManager<Unit, Analyses, Extra...>> : Named<Unit, Analyses, E
 
   std::string Spelling;
   bool Bisectable;
+  TargetMachine *Target;
 };
 
 template <typename Manager> struct Group;
@@ -188,7 +199,8 @@ void announce(PasslinkSink Sink, PasslinkPass Pass) {
 void passlink_sink_add(PasslinkSink Sink, PasslinkPass Pass) {
   announce(Sink, Pass);
   withManager(Sink, [&](auto &Passes) {
-    push(Passes, std::make_unique<RustPass<std::decay_t<decltype(Passes)>>>(Pass));
+    push(Passes, std::make_unique<RustPass<std::decay_t<decltype(Passes)>>>(
+                     Pass, builder(Sink.builder).TM));
   });
 }
 

@@ -1,8 +1,7 @@
 // LLVM's C API has no PassBuilder, no extension points and no way to write a pass.
 #pragma once
 
-#include "bytes.h"
-#include "llvm-c/Types.h"
+#include "api.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -40,13 +39,6 @@ typedef struct {
   /// Rust's state, which passlink_release frees.
   void *instance;
 } PasslinkPass;
-
-typedef struct {
-  LLVMModuleRef module;
-  void *function_analyses;
-  void *module_analyses;
-  void *natural_loop;
-} PasslinkRawUnit;
 
 typedef struct {
   uint64_t instructions;
@@ -89,8 +81,8 @@ void passlink_sink_visit(PasslinkSink, PasslinkBytes name, void *visitor);
 // module.cpp
 
 PasslinkFingerprint passlink_fingerprint(LLVMValueRef function);
-void passlink_verify_function(LLVMValueRef, PasslinkBuffer *error);
-void passlink_verify_module(LLVMModuleRef, PasslinkBuffer *error);
+/// The command lines that the module would put into its object file.
+void passlink_recorded_commands(LLVMModuleRef, PasslinkBuffer *commands);
 /// Adds a variable that holds the address of an undefined symbol, and that nothing may discard.
 void passlink_add_dangling_reference(LLVMModuleRef, PasslinkBytes symbol);
 void passlink_remove_dangling_reference(LLVMModuleRef, PasslinkBytes symbol);

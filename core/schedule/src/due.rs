@@ -7,7 +7,7 @@ use crate::{
     selection::{self, Place},
 };
 use passlink::{
-    Phase, Stage, Unit,
+    AttributeExt, Phase, Stage, Unit,
     inkwell::{
         module::{Linkage, Module},
         values::FunctionValue,
@@ -44,7 +44,7 @@ pub fn select<'ir>(
         functions.retain(|function| function.get_linkage() != Linkage::AvailableExternally);
     }
     let opted_out = functions.extract_if(.., |it| helpers::opts_out(*it, entry.plugin)).count();
-    let is_skipped = |it: &mut _| !entry.pass.required && helpers::has_attribute(*it, "optnone");
+    let is_skipped = |it: &mut FunctionValue| !entry.pass.required && it.has_attribute("optnone");
     let skipped = functions.extract_if(.., is_skipped).count();
     let runs =
         !functions.is_empty() || whole_module && (!once || is_due_beside_functions(entry, module));

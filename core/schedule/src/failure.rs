@@ -102,7 +102,7 @@ pub(crate) fn is_unwinding() -> bool {
 }
 
 /// Turns a panic into an error that holds a [`Panic`], with nothing printed.
-pub(crate) fn catch_panic<T>(run: impl FnOnce() -> Result<T>) -> Result<T> {
+pub fn catch_panic<T>(run: impl FnOnce() -> Result<T>) -> Result<T> {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         let outside = panic::take_hook();

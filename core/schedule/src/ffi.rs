@@ -75,8 +75,7 @@ unsafe extern "C" {
     pub fn passlink_sink_visit(sink: Sink, name: Bytes, visitor: *mut c_void);
 
     pub fn passlink_fingerprint(function: LLVMValueRef) -> Fingerprint;
-    pub fn passlink_verify_function(function: LLVMValueRef, error: BufferRef);
-    pub fn passlink_verify_module(module: LLVMModuleRef, error: BufferRef);
+    pub fn passlink_recorded_commands(module: LLVMModuleRef, commands: BufferRef);
     pub fn passlink_add_dangling_reference(module: LLVMModuleRef, symbol: Bytes);
     pub fn passlink_remove_dangling_reference(module: LLVMModuleRef, symbol: Bytes);
     pub fn passlink_add_excluded_section(module: LLVMModuleRef, name: Bytes, contents: Bytes);

@@ -5,27 +5,17 @@ use crate::{
     registry::{self, Plugin},
     selection,
 };
-use llvm_sys::{
-    core::{
-        LLVMGetFirstUse, LLVMGetLinkage, LLVMGetNextUse, LLVMGetOperand, LLVMGetUser,
-        LLVMIsAGlobalIFunc, LLVMIsAGlobalValue, LLVMSetOperand,
-    },
-    prelude::{LLVMUseRef, LLVMValueRef},
-};
+use llvm_sys::{core::LLVMSetOperand, prelude::LLVMValueRef};
 use passlink::{
-    FunctionExt, InstructionExt,
+    AttributeExt, ConstantExt, FunctionExt, InstructionExt, Kind, ValueExt,
     bytes::Bytes,
     inkwell::{
-        attributes::{Attribute, AttributeLoc},
         module::{Linkage, Module},
         values::{AsValueRef, FunctionValue, InstructionOpcode, InstructionValue},
     },
     option,
 };
-use std::{
-    collections::{HashMap, HashSet},
-    iter,
-};
+use std::collections::{HashMap, HashSet};
 
 pub const CALLEES_OPTION: &str = "passlink-helper-callees";
 option! { CALLEES: Vec<String> = vec![], "passlink-helper-callees", "What helpers call in other modules, as PLUGIN:SYMBOL; a link sets this" }
@@ -49,10 +39,17 @@ pub(crate) fn mark(module: &Module) -> bool {
                 changed = true;
                 function.instructions().for_each(|it| call_own_copy(it, &mut copies));
                 waiting.extend(function.callees());
+                waiting.extend(function.instructions().flat_map(passed_inline_functions));
             }
         }
     }
     changed
+}
+
+/// Such as `std::endl`, whose body is here only to be inlined, and may be inlined into the helper.
+fn passed_inline_functions(call: InstructionValue<'_>) -> impl Iterator<Item = FunctionValue<'_>> {
+    let passed = call.arguments().filter_map(ValueExt::to::<FunctionValue>);
+    passed.filter(|function| function.get_linkage() == Linkage::AvailableExternally)
 }
 
 /// Other modules may have an inline function or a template too, and the linker may keep their
@@ -62,23 +59,20 @@ fn call_own_copy<'ir>(
     copies: &mut HashMap<FunctionValue<'ir>, LLVMValueRef>,
 ) {
     let Some(callee) = call.callee().filter(|it| !marks::is_runtime(*it)) else { return };
+    // It may be named through an alias, which another module may override.
+    let is_shared = matches!(
+        call.called_value().and_then(ConstantExt::linkage),
+        Some(Linkage::LinkOnceODR | Linkage::WeakODR | Linkage::AvailableExternally)
+    );
     // A table of labels would lead from the copy into the original.
     let jumps = || callee.instructions().any(|it| it.get_opcode() == InstructionOpcode::IndirectBr);
-    let last = call.get_num_operands() - 1;
-    // SAFETY: the module owns the callee, its copy and the call, whose last operand is its callee.
-    unsafe {
-        // It may be an alias, which another module may override.
-        let named = LLVMIsAGlobalValue(LLVMGetOperand(call.as_value_ref(), last));
-        let is_shared = !named.is_null()
-            && matches!(
-                LLVMGetLinkage(named).into(),
-                Linkage::LinkOnceODR | Linkage::WeakODR | Linkage::AvailableExternally
-            );
-        if is_shared && !jumps() {
+    if is_shared && !jumps() {
+        // SAFETY: the module owns the callee, its copy and the call, whose last operand is its callee.
+        unsafe {
             let copy = copies
                 .entry(callee)
                 .or_insert_with(|| ffi::passlink_local_copy(callee.as_value_ref()));
-            LLVMSetOperand(call.as_value_ref(), last, *copy);
+            LLVMSetOperand(call.as_value_ref(), call.get_num_operands() - 1, *copy);
         }
     }
 }
@@ -102,22 +96,8 @@ pub fn hides(function: FunctionValue, plugin: Plugin) -> bool {
 
 /// Whether the user has kept the function from the plugin's instrumentation.
 pub fn opts_out(function: FunctionValue, plugin: Plugin) -> bool {
-    let [from_sanitizers, from_profiles] = OPT_OUTS.map(|name| has_attribute(function, name));
+    let [from_sanitizers, from_profiles] = OPT_OUTS.map(|name| function.has_attribute(name));
     // clang itself keeps a resolver from the sanitizers.
-    plugin.instruments && (from_profiles || from_sanitizers && !is_resolver(function))
-}
-
-fn is_resolver(function: FunctionValue) -> bool {
-    // SAFETY: the function and its users are alive, and these calls only read them.
-    unsafe {
-        let present = |it: LLVMUseRef| (!it.is_null()).then_some(it);
-        let first = present(LLVMGetFirstUse(function.as_value_ref()));
-        let mut uses = iter::successors(first, |&it| present(LLVMGetNextUse(it)));
-        uses.any(|it| !LLVMIsAGlobalIFunc(LLVMGetUser(it)).is_null())
-    }
-}
-
-pub(crate) fn has_attribute(function: FunctionValue, name: &str) -> bool {
-    let kind = Attribute::get_named_enum_kind_id(name);
-    function.get_enum_attribute(AttributeLoc::Function, kind).is_some()
+    let is_resolver = || function.uses().iter().any(|it| it.user.kind() == Kind::Ifunc);
+    plugin.instruments && (from_profiles || from_sanitizers && !is_resolver())
 }

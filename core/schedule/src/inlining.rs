@@ -6,7 +6,7 @@ use crate::{
     selection::{is_active, staged},
 };
 use passlink::{
-    FunctionExt, InstructionExt, Stage,
+    AttributeExt, FunctionExt, InstructionExt, Stage,
     inkwell::{
         module::{Linkage, Module},
         values::{AsValueRef, FunctionValue},
@@ -41,8 +41,7 @@ fn before_later_stages(module: &Module) -> bool {
         let opts_out = |function: FunctionValue| helpers::opts_out(function, entry.plugin);
         // Such a function may have no definition to call.
         let must_be_inlined = |it: FunctionValue| {
-            it.get_linkage() == Linkage::AvailableExternally
-                || helpers::has_attribute(it, "alwaysinline")
+            it.get_linkage() == Linkage::AvailableExternally || it.has_attribute("alwaysinline")
         };
         let is_kept_out = |it: FunctionValue| opts_out(it) && !must_be_inlined(it);
         if !is_mixed && !seen().any(is_kept_out) {

@@ -10,7 +10,7 @@
 //! | filling a pipeline | `frame`, `codegen`, `builder`, `stages`, `parse`, `sink` |
 //! | running a pass | `instance`, `run`, `step`, `failure`, `reproducer`, `report` |
 //! | what a pass is to get | `due`, `inlining`, `runtime`, `helpers`, `building` |
-//! | what the user chose | `selection`, `listing`, `partitions`, `peer`, `options` |
+//! | what the user chose | `selection`, `listing`, `output`, `partitions`, `peer`, `options` |
 //! | what there is | `marks`, `spelling`, `registry`, `order`, `suggest`, `metadata`, `exit`, `ffi` |
 
 mod builder;
@@ -29,6 +29,7 @@ pub mod marks;
 mod metadata;
 pub mod options;
 mod order;
+pub mod output;
 mod parse;
 pub mod partitions;
 pub mod peer;

@@ -4,7 +4,7 @@ use crate::{
     building,
     exit::or_exit,
     instance::Instance,
-    registry::PluginPass,
+    registry::{self, PluginPass},
     run::Placed,
     sink::Sink,
     spelling::{ONCE, split},
@@ -14,13 +14,14 @@ use crate::{
 use anyhow::{Context, Result, anyhow};
 use passlink::{
     bytes::Bytes,
-    internal::{AnyOption, OPTIONS, Parameter},
+    internal::{AnyOption, Parameter},
 };
 
 #[unsafe(no_mangle)]
 extern "C" fn passlink_parse(sink: Sink, text: Bytes, first: bool) -> bool {
     let text = String::from_utf8_lossy(text.get());
-    let has_secrets = |entry: &PluginPass| options_of(*entry).any(|option| option.is_secret());
+    let has_secrets =
+        |entry: &PluginPass| registry::options_of(entry.plugin).any(|option| option.is_secret());
     let shown =
         || split(&text).map(|it| it.0).filter(has_secrets).map_or(&*text, |it| it.pass.name);
     or_exit(add(sink, &text, first).with_context(|| format!("in the pipeline's '{}'", shown())))
@@ -55,12 +56,12 @@ fn add(sink: Sink, text: &str, first: bool) -> Result<bool> {
 /// Reads `KEY=VALUE`, or for a flag `KEY` or `no-KEY`.
 fn parameter(entry: PluginPass, text: &str) -> Result<Parameter> {
     let plugin = entry.plugin;
-    let options = || options_of(entry);
+    let options = || registry::options_of(plugin);
     let short = |option: &dyn AnyOption| {
         let rest = option.name().strip_prefix(plugin.name);
         rest.and_then(|rest| rest.strip_prefix('-')).unwrap_or(option.name())
     };
-    let find = |key: &str| options().find(|option| key == option.name() || key == short(**option));
+    let find = |key: &str| options().find(|option| key == option.name() || key == short(*option));
 
     let (key, value) = text.split_once('=').unwrap_or((text, ""));
     let negated = || find(text.strip_prefix("no-")?).filter(|flag| flag.placeholder().is_none());
@@ -71,14 +72,10 @@ fn parameter(entry: PluginPass, text: &str) -> Result<Parameter> {
         (Some(option), _) => (option, value),
         (None, Some(flag)) => (flag, "false"),
         (None, None) => {
-            let hint = nearest(key, options().map(|option| short(*option)));
+            let hint = nearest(key, options().map(short));
             return Err(anyhow!("plugin '{}' has no parameter '{key}'{hint}", plugin.name));
         }
     };
     let shown = if option.is_secret() { String::new() } else { format!(" '{value}'") };
     option.parameter(value.as_ref()).with_context(|| format!("bad value{shown} for '{key}'"))
-}
-
-fn options_of(entry: PluginPass) -> impl Iterator<Item = &'static &'static dyn AnyOption> {
-    OPTIONS.iter().filter(move |option| entry.plugin.origin.contains(&option.origin()))
 }

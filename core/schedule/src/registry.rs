@@ -4,10 +4,10 @@ use crate::{order, suggest::nearest};
 use anyhow::{Result, anyhow, bail, ensure};
 use passlink::{
     Pass, PassPluginInfo,
-    internal::{OPTIONS, Origin},
+    internal::{AnyOption, OPTIONS, Origin},
     inventory,
 };
-use std::{collections::HashMap, sync::OnceLock};
+use std::{collections::HashMap, path::PathBuf, sync::OnceLock};
 
 pub type Plugin = &'static PassPluginInfo;
 
@@ -54,6 +54,29 @@ fn distinct(kind: &str, names: impl IntoIterator<Item = (&'static str, Origin)>)
 /// Every plugin, in the order that they run.
 pub fn plugins() -> impl Iterator<Item = Plugin> + Clone {
     PLUGINS.get().expect("`start` has run").iter().copied()
+}
+
+/// Whether what is declared at `origin` is the plugin's. Of the plugins that enclose it, the nearest
+/// has it, and of those the one whose name is the longest start of `name`.
+pub fn owns(plugin: Plugin, origin: Origin, name: &str) -> bool {
+    let claim = |it: Plugin| {
+        let rest =
+            name.strip_prefix(it.name).filter(|rest| rest.is_empty() || rest.starts_with('-'));
+        it.origin.contains(&origin).then(|| (it.origin.module.len(), rest.map(|_| it.name.len())))
+    };
+    claim(plugin).is_some() && claim(plugin) == plugins().filter_map(claim).max()
+}
+
+pub fn options_of(plugin: Plugin) -> impl Iterator<Item = &'static dyn AnyOption> {
+    OPTIONS.iter().copied().filter(move |option| owns(plugin, option.origin(), option.name()))
+}
+
+/// The files that the plugin says that it reads, sorted.
+pub fn files_of(plugin: Plugin) -> Vec<PathBuf> {
+    let mut files: Vec<_> = options_of(plugin).flat_map(|option| option.files()).collect();
+    files.extend((plugin.reads)());
+    files.sort();
+    files
 }
 
 pub fn passes_of(plugin: Plugin) -> impl Iterator<Item = PluginPass> + Clone {

@@ -5,7 +5,11 @@ use crate::{
     registry::{self, Plugin, PluginPass},
     selection::{self, Place},
 };
-use passlink::{internal::STATISTICS, option};
+use passlink::{
+    Statistic,
+    internal::{STATISTICS, counting},
+    option,
+};
 use std::{
     collections::BTreeMap,
     io::{self, Write},
@@ -31,6 +35,8 @@ pub(crate) struct Tally {
 }
 
 static TALLIES: Mutex<BTreeMap<(&str, Place), Tally>> = Mutex::new(BTreeMap::new());
+/// What each plugin's passes have added to each statistic.
+static COUNTS: Mutex<BTreeMap<(usize, &str), u64>> = Mutex::new(BTreeMap::new());
 static NOTES: Mutex<Vec<String>> = Mutex::new(Vec::new());
 static HAS_CACHE_HIT: AtomicBool = AtomicBool::new(false);
 
@@ -70,6 +76,26 @@ pub(crate) fn add(entry: PluginPass, place: &Place, more: Tally) {
     }
 }
 
+/// Runs one of the plugin's passes, and books to the plugin what that counts.
+pub(crate) fn count_for<T>(plugin: Plugin, run: impl FnOnce() -> T) -> T {
+    if !is_wanted() {
+        return run();
+    }
+    let (result, added) = counting(run);
+    for (statistic, amount) in added {
+        *COUNTS.lock().unwrap().entry((statistic, plugin.name)).or_default() += amount;
+    }
+    result
+}
+
+/// What was counted outside any pass, as on a thread of a pass's own, goes by its Rust module.
+fn share(plugin: Plugin, statistic: &Statistic) -> u64 {
+    let counts = COUNTS.lock().unwrap();
+    let of = |plugin: Plugin| counts.get(&(statistic.id(), plugin.name)).copied().unwrap_or(0);
+    let rest = statistic.get() - registry::plugins().map(of).sum::<u64>();
+    of(plugin) + if registry::owns(plugin, statistic.origin, "") { rest } else { 0 }
+}
+
 #[unsafe(no_mangle)]
 extern "C" fn passlink_at_shutdown() {
     let mut lines: Vec<String> = registry::plugins().flat_map(lines).collect();
@@ -99,8 +125,8 @@ fn lines(plugin: Plugin) -> Vec<String> {
         };
         lines.push(format!("{}: {state}", plugin.name));
     }
-    let own = STATISTICS.iter().filter(|it| plugin.origin.contains(&it.origin) && it.get() > 0);
-    let mut statistics: Vec<_> = own.map(|it| (it.description, it.get())).collect();
+    let shares = STATISTICS.iter().map(|it| (it.description, share(plugin, it)));
+    let mut statistics: Vec<_> = shares.filter(|&(_, count)| count > 0).collect();
     statistics.sort();
     lines.extend(statistics.iter().map(|(what, count)| format!("{}: {count} {what}", plugin.name)));
     lines

@@ -12,7 +12,7 @@ use crate::{
 };
 use anyhow::{Result, ensure};
 use passlink::{
-    FunctionExt, Unit,
+    FunctionExt, Unit, ValueExt,
     inkwell::{module::Module, values::FunctionValue},
 };
 use std::{

@@ -6,6 +6,7 @@ use crate::{
     ffi,
     marks::{self, Ran},
     options::{read, record},
+    output,
     registry::PluginPass,
     report::{self, Tally},
     reproducer, runtime,
@@ -13,13 +14,12 @@ use crate::{
 };
 use anyhow::{Context, Result, anyhow};
 use passlink::{
-    Changed, FunctionExt, PassContext, Point, Unit,
-    bytes::Buffer,
+    Changed, FunctionExt, PassContext, Point, Unit, ValueExt,
     inkwell::{
         module::Module,
         values::{AsValueRef, FunctionValue},
     },
-    internal::{Parameter, RawUnit, with_parameters},
+    internal::{Job, Parameter, RawUnit, verify, with_parameters},
 };
 use std::{iter, time::Instant};
 
@@ -50,9 +50,12 @@ impl Placed {
             reproducer::before_run(self.entry, &self.parameters, module, &due.functions);
             let before = Before::take(self.unit(), module, &due.functions);
             let start = Instant::now();
+            let (plugin, level, phase) =
+                (Some(self.entry.plugin), building::level(), building::phase());
+            let job = Job { plugin, level, phase, output: output::tell };
             // SAFETY: the pass manager is running this pass on `unit`, which holds the functions.
-            let outcome =
-                self.call(&unsafe { PassContext::new(self.entry.pass, unit, &due.functions) });
+            let context = unsafe { PassContext::new(self.entry.pass, job, unit, &due.functions) };
+            let outcome = report::count_for(self.entry.plugin, || self.call(&context));
             tally.time = start.elapsed();
 
             changed = outcome.map_err(|cause| before.blame(self, module, cause))?;
@@ -125,12 +128,9 @@ impl<'ir> Before<'ir> {
             Failure::of_function(placed.entry, &function.name_bytes(), cause)
         };
         if changed > Changed::Nothing && placed.unit() == Unit::Module {
-            // SAFETY: the module is alive, and the verifier only reads it.
-            let verdict = Buffer::complaint(|error| unsafe {
-                ffi::passlink_verify_module(module.as_mut_ptr(), error);
-            });
-            return verdict.context(INVALID).map_err(|cause| {
-                let culprit = marks::bodies(module).find(|&function| verify(function).is_err());
+            return verify::module(module).context(INVALID).map_err(|cause| {
+                let culprit =
+                    marks::bodies(module).find(|&function| verify::function(function).is_err());
                 match culprit {
                     Some(function) => blame(function, cause),
                     None => self.blame(placed, module, cause),
@@ -144,7 +144,9 @@ impl<'ir> Before<'ir> {
         }
         if changed > Changed::Nothing {
             for &function in functions {
-                verify(function).context(INVALID).map_err(|cause| blame(function, cause))?;
+                verify::function(function)
+                    .context(INVALID)
+                    .map_err(|cause| blame(function, cause))?;
             }
         }
         for (&function, &before) in iter::zip(functions, &self.fingerprints) {
@@ -170,11 +172,4 @@ const INVALID: &str = "left invalid IR";
 fn fingerprint(function: FunctionValue) -> ffi::Fingerprint {
     // SAFETY: the function is alive, and C++ only reads it.
     unsafe { ffi::passlink_fingerprint(function.as_value_ref()) }
-}
-
-fn verify(function: FunctionValue) -> Result<()> {
-    // SAFETY: the function is alive, and C++ leaves it as it was.
-    Buffer::complaint(|error| unsafe {
-        ffi::passlink_verify_function(function.as_value_ref(), error)
-    })
 }

@@ -12,7 +12,7 @@ use llvm_sys::{
     core::{LLVMCreateMemoryBufferWithMemoryRange, LLVMDisposeMemoryBuffer},
 };
 use passlink::{
-    FunctionExt,
+    FunctionExt, ValueExt,
     bytes::{Buffer, Bytes},
     inkwell::{
         attributes::{Attribute, AttributeLoc},

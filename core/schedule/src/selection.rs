@@ -7,11 +7,7 @@ use crate::{
     suggest::nearest,
 };
 use anyhow::{Context, Error, Result, anyhow, bail, ensure};
-use passlink::{
-    OptionValue, Point, Stage, Unit,
-    internal::{Body, OPTIONS},
-    option,
-};
+use passlink::{OptionValue, Point, Stage, Unit, internal::Body, option};
 use std::{
     ffi::{OsStr, OsString},
     fmt,
@@ -75,13 +71,12 @@ fn has_place(plugin: Plugin) -> bool {
 /// takes it out of its stage.
 pub fn is_dropped_by_user(entry: PluginPass) -> bool {
     let is_users = |name| options::source(name).is_some_and(|it| it != Source::Bitcode);
-    let (plugin, mut all) = (entry.plugin, OPTIONS.iter());
+    let plugin = entry.plugin;
     let is_listed = |names: Vec<PluginName>| names.iter().any(|name| name.0 == plugin.name);
     is_users(options::ONLY) && !ONLY.get().is_none_or(is_listed)
         || is_users(options::DISABLE) && is_listed(DISABLE.get())
         || is_users("passlink-place") && entry.moved_to().is_some() && entry.stage().is_none()
-        || !has_effect(plugin)
-            && all.any(|it| plugin.origin.contains(&it.origin()) && is_users(it.name()))
+        || !has_effect(plugin) && registry::options_of(plugin).any(|it| is_users(it.name()))
 }
 
 /// The complaint for an input that has had the pass, if this very run disables or moves it.

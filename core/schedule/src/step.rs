@@ -58,6 +58,9 @@ impl Step {
         let changed = match self {
             Self::Begin => {
                 record::begin(module, &name, building::phase() == Phase::ThinLink)?;
+                if !matches!(building::phase(), Phase::ThinLink | Phase::FullLink) {
+                    record::check_recorded_commands(module)?;
+                }
                 marks::upgrade(module);
                 helpers::mark(module) | inlining::restrain(module)
             }

@@ -5,9 +5,9 @@
 //! preprocessor: that needs to read each header.
 
 use crate::words::has;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use memchr::memmem;
-use passlink_schedule::registry;
+use passlink_schedule::{registry, selection};
 use std::{
     ffi::OsString,
     fs::{self, File},
@@ -23,7 +23,6 @@ const SIGNATURE: &str = "passlink-options-";
 /// Adds to the output of a `-cc1` job that has preprocessed for one of them.
 pub fn sign(job: &[OsString]) -> Result<()> {
     let makes_ir = value(job, "-x").is_some_and(|language| language != "assembler-with-cpp");
-    let is_cache = |process| ccache(process).is_some() || is_sccache_server(process);
     if !(has(job, "-E") && makes_ir && ancestors().any(is_cache)) {
         return Ok(());
     }
@@ -63,6 +62,22 @@ pub fn check(job: &[OsString]) -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// For a compile with options among the linker's words, which ccache keeps from the preprocessor.
+pub fn check_linker_options() -> Result<()> {
+    let mut files = selection::active_plugins().flat_map(registry::files_of);
+    match files.next().filter(|_| ancestors().any(is_cache)) {
+        Some(file) => bail!(
+            "a compiler cache cannot see that an option behind -Wl or -Xlinker may read {}; give it with -mllvm",
+            file.display()
+        ),
+        None => Ok(()),
+    }
+}
+
+fn is_cache(process: u32) -> bool {
+    ccache(process).is_some() || is_sccache_server(process)
 }
 
 fn value<'a>(job: &'a [OsString], flag: &str) -> Option<&'a OsString> {

@@ -8,8 +8,12 @@ use crate::{
 };
 use anyhow::{Context, Result};
 use passlink::bytes::Bytes;
-use passlink_host::or_exit;
-use passlink_schedule::options::{self, Setting, Source, defaults};
+use passlink_engine::records;
+use passlink_host::{expand_response_files, or_exit};
+use passlink_schedule::{
+    options::{self, Setting, Source, defaults},
+    output,
+};
 use std::{
     cell::{Cell, RefCell},
     ffi::{CString, OsString, c_char, c_int, c_void},
@@ -68,7 +72,11 @@ pub fn run(arguments: Vec<OsString>) -> c_int {
             plan: (&raw const plan).cast(),
         })
     };
-    or_exit(section_bounds::unlist(&plan.link.borrow()).context("cannot edit the dependency file"));
+    let link = plan.link.borrow();
+    or_exit(section_bounds::unlist(&link).context("cannot edit the dependency file"));
+    if status == 0 && !link.is_empty() {
+        or_exit(records::write_beside(&output::named_in_link(&expand_response_files(&link))));
+    }
     status
 }
 
@@ -91,11 +99,16 @@ fn give(settings: Vec<Setting>) -> Result<Vec<Setting>> {
 impl Plan {
     fn new(mut arguments: Vec<OsString>) -> Result<Self> {
         let mut settings = mllvm::take(&mut arguments)?;
-        settings.extend(mllvm::take_from_linker(&mut arguments));
+        let for_linker = mllvm::take_from_linker(&mut arguments);
+        let has_linkers = !for_linker.is_empty();
+        settings.extend(for_linker);
         if let Some(exemption) = cargo::exemption(&arguments) {
             settings = vec![exemption];
         }
         let settings = give(settings)?;
+        if has_linkers && has(&arguments, "-c") {
+            compiler_cache::check_linker_options()?;
+        }
         whole_program::force_lto(&mut arguments);
         Ok(Self { arguments, settings, compiles: false.into(), link: RefCell::default() })
     }

@@ -6,6 +6,7 @@ use crate::{
 };
 use anyhow::Context;
 use passlink_host::or_exit;
+use passlink_schedule::output;
 use std::{
     ffi::{OsString, c_char, c_int},
     os::unix::process::ExitStatusExt,
@@ -46,6 +47,7 @@ pub fn run(mut words: Vec<OsString>) -> c_int {
         fn passlink_cc_compile(words: Words, clang: *const c_char) -> c_int;
     }
     if is_ours(&words) {
+        output::set(output::named_in(&words));
         // SAFETY: both live as long as the process.
         let status =
             unsafe { passlink_cc_compile(Words::leak(&words), paths::CLANG_FOR_C.as_ptr()) };

@@ -10,11 +10,15 @@ use anyhow::{Result, anyhow};
 use api::{Level, Linker, Status};
 use claim::Claimed;
 use options::Options;
-use passlink_engine::driver::{self, Severity};
+use passlink_engine::{
+    driver::{self, Severity},
+    records,
+};
 use passlink_schedule::{exit, reproducer};
 use passlink_selection::siblings;
 use std::{
-    ffi::c_int,
+    ffi::{OsStr, c_int},
+    os::unix::ffi::OsStrExt,
     panic::{self, UnwindSafe},
     sync::{Mutex, OnceLock},
 };
@@ -81,7 +85,10 @@ extern "C" fn all_symbols_read() -> Status {
 }
 
 extern "C" fn clean_up() -> Status {
-    hook(|| Ok(OBJECTS.lock().unwrap().take().map_or(Ok(()), TempDir::close)?))
+    hook(|| {
+        OBJECTS.lock().unwrap().take().map_or(Ok(()), TempDir::close)?;
+        records::write_beside(OsStr::from_bytes(linker().output_name()).as_ref())
+    })
 }
 
 fn linker() -> &'static Linker {

@@ -70,7 +70,6 @@ fn compile(linker: &Linker, options: &Options, claimed: Vec<Claimed>) -> Result<
     let resolutions: Vec<_> = files.iter().map(|file| names.resolutions(file)).collect();
     linker::enable(linker::Options {
         partitions_given: settings.partitions != 0,
-        index_only: settings.thin.index_only,
         cache_policy: String::from_utf8_lossy(settings.cache_policy.get()).into(),
     });
     driver::link(settings, files.into_iter().map(|file| file.input).zip(resolutions).collect())

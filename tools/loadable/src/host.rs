@@ -98,21 +98,12 @@ pub fn has_partitions() -> bool {
     arguments().iter().any(|word| word.to_string_lossy().contains("lto-partitions"))
 }
 
-/// Refuses a secret on a command line that the host is to put into its output.
+/// Refuses a secret on a command line that the host is to embed, which it may do after the pipeline.
 pub fn check_secrets() -> Result<()> {
-    const RECORDING: [&str; 7] = [
-        "frecord-command-line",
-        "frecord-gcc-switches",
-        "grecord-command-line",
-        "grecord-gcc-switches",
-        "record-command-line",
-        "dwarf-debug-flags",
-        "fembed-bitcode",
-    ];
     let mut names = arguments().iter().filter_map(|word| words::option(word));
-    let Some((flag, _)) = names
-        .find(|(name, value)| RECORDING.contains(&&**name) && value.is_none_or(|it| it != "off"))
-    else {
+    let Some((flag, _)) = names.find(|(name, value)| {
+        name.starts_with("fembed-bitcode") && value.is_none_or(|it| it != "off")
+    }) else {
         return Ok(());
     };
     for secret in OPTIONS.iter().filter(|option| option.is_secret()).map(|option| option.name()) {

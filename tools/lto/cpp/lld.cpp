@@ -19,8 +19,10 @@ void passlink_lld_main(int Count, char **Words, PasslinkBytes Epilogue) {
   SmallVector<const char *, 0> Arguments(Words, Words + Count);
   bool Linked =
       lld::elf::link(Arguments, outs(), errs(), /*exitEarly=*/true, /*disableOutput=*/false);
-  if (Linked)
+  if (Linked) {
+    passlink_lld_has_linked();
     outs() << passlink::text(Epilogue);
+  }
   outs().flush();
   if (outs().has_error())
     passlink_output_not_written(STDOUT_FILENO, outs().error().value());

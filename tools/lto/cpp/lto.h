@@ -49,6 +49,7 @@ uint64_t passlink_guid(PasslinkBytes name);
 void passlink_run_given(size_t index, PasslinkBytes value);
 void passlink_lld_see_object(PasslinkBytes name, PasslinkBytes object, bool is_in_archive);
 void passlink_lld_has_all_inputs(void);
+void passlink_lld_has_linked(void);
 bool passlink_lld_is_unseen(PasslinkBytes object);
 void passlink_lld_report_unseen(PasslinkBytes name);
 

@@ -4,8 +4,10 @@ use passlink::bytes::Bytes;
 use passlink_engine::{
     linker,
     native::{self, LateOptions},
+    records,
 };
-use passlink_host::{Argv, or_exit};
+use passlink_host::{Argv, expand_response_files, or_exit};
+use passlink_schedule::output;
 use std::{
     ffi::{OsString, c_char, c_int},
     mem,
@@ -29,6 +31,7 @@ pub fn run(mut args: Vec<OsString>) -> ! {
     if args.get(1..3).is_some_and(|pair| pair == ["-flavor", "gnu"]) {
         args.drain(1..3);
     }
+    output::set(Some(output::named_in_link(&expand_response_files(&args))));
     linker::enable(linker::Options::of_lld(&args));
     // SAFETY: no other thread runs yet. Each partition would fault in what the last one gave back.
     unsafe { libmimalloc_sys::mi_option_set(libmimalloc_sys::mi_option_purge_delay, -1) };
@@ -49,6 +52,11 @@ fn epilogue(args: &[OsString]) -> String {
     } else {
         String::new()
     }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn passlink_lld_has_linked() {
+    or_exit(output::get().map_or(Ok(()), records::write_beside));
 }
 
 static LATE_OPTIONS: Mutex<LateOptions> = Mutex::new(LateOptions::new());

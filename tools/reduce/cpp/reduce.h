@@ -8,40 +8,14 @@
 extern "C" {
 #endif
 
-// ir.cpp
-
-/// Holds a value until it is deleted, and follows it when it is rebuilt.
-typedef struct PasslinkReduceAnchor PasslinkReduceAnchor;
-PasslinkReduceAnchor *passlink_reduce_anchor(LLVMValueRef);
-LLVMValueRef passlink_reduce_anchored(PasslinkReduceAnchor *);
-void passlink_reduce_release(PasslinkReduceAnchor *);
+// details.cpp
 
 void passlink_reduce_write(LLVMModuleRef, bool Bitcode, bool UseOrder, PasslinkBuffer *);
 
-bool passlink_reduce_is_unused(LLVMValueRef Global);
-void passlink_reduce_erase_global(LLVMValueRef Global);
-void passlink_reduce_delete_body(LLVMValueRef Function);
 bool passlink_reduce_is_dso_local(LLVMValueRef Global);
 void passlink_reduce_clear_dso_local(LLVMValueRef Global);
-/// Rebuilds a function and its direct calls with another result, with the parameters whose `Keep`
-/// is set, and with more parameters after those. Zero stands in for whatever is missing.
-LLVMValueRef passlink_reduce_reshape(LLVMValueRef Function, LLVMTypeRef Result, const bool *Keep,
-                                     const LLVMTypeRef *More, size_t MoreCount);
-
-/// Takes one edge from `Predecessor` out of the block's phis.
-void passlink_reduce_forget_edge(LLVMValueRef Block, LLVMValueRef Predecessor);
-/// No other block may lead to these.
-void passlink_reduce_delete_blocks(const LLVMValueRef *Blocks, size_t Count);
-/// Merges a block into its only predecessor, or an empty one into its only successor.
-void passlink_reduce_merge_block(LLVMValueRef Block);
-
-void passlink_reduce_invoke_to_call(LLVMValueRef Invoke);
-void passlink_reduce_inline(LLVMValueRef Call);
-void passlink_reduce_drop_bundle(LLVMValueRef Call, unsigned Index);
-LLVMValueRef passlink_reduce_simplified(LLVMValueRef Instruction);
-void passlink_reduce_promote(LLVMValueRef Alloca);
-bool passlink_reduce_operand_is_free(LLVMValueRef Instruction, unsigned Index);
-void passlink_reduce_move_before(LLVMValueRef Instruction, LLVMValueRef Next);
+/// Frees a block that only jumps on, if the PHIs behind it allow that.
+void passlink_reduce_bypass_block(LLVMValueRef Block);
 /// The bits behind `nsw`, `exact`, `inbounds`, the fast-math flags and the like.
 unsigned passlink_reduce_flags(LLVMValueRef Instruction);
 void passlink_reduce_set_flags(LLVMValueRef Instruction, unsigned Flags);
@@ -49,6 +23,7 @@ void passlink_reduce_set_flags(LLVMValueRef Instruction, unsigned Flags);
 void passlink_reduce_erase_record(LLVMDbgRecordRef);
 void passlink_reduce_clear_named(LLVMNamedMDNodeRef);
 void passlink_reduce_erase_named(LLVMNamedMDNodeRef);
+bool passlink_reduce_is_node(LLVMValueRef);
 bool passlink_reduce_is_tuple(LLVMValueRef Node);
 bool passlink_reduce_is_distinct(LLVMValueRef Node);
 

@@ -2,7 +2,7 @@
 
 use crate::{
     engine::{Engine, Position, Settings},
-    ir::{Format, Module, Size},
+    module::{Format, Module, Size},
     opt::Run,
     oracle::{Care, Case, Oracle},
     output::Output,
@@ -12,6 +12,7 @@ use crate::{
     reductions::{Options, Subject},
 };
 use anyhow::{Context, Result};
+use passlink::internal::Editor;
 use serde::{Deserialize, Serialize};
 use std::{
     cell::RefCell,
@@ -84,6 +85,7 @@ impl Driver<'_> {
     ) -> Result<Handover> {
         let subject = Subject {
             module,
+            editor: Editor::new(module.0),
             pipeline: Rc::new(RefCell::new(Pipeline::parse(&case.pipeline))),
             focus: case.focus.clone(),
             execution: self.oracle.execution(),

@@ -4,7 +4,7 @@
 //! accepted, the worker makes the same edit. Nothing is copied, printed or parsed on the way.
 
 use crate::{
-    ir::{Format, Module, Size},
+    module::{Format, Module, Size},
     oracle::{Care, Oracle},
     plan::{Demand, Plan},
     process::{self, Child},
@@ -171,7 +171,9 @@ impl<'a> Engine<'a> {
     fn try_out(&self, stage: &Stage, choice: &Choice) -> Result<bool> {
         // Some edits run LLVM's passes, which may be what hangs.
         self.oracle.limits(self.size, Care::Full).impose()?;
-        stage.plan.apply(&choice.sites);
+        if stage.plan.apply(self.subject.editor, &choice.sites).is_err() {
+            return Ok(false);
+        }
         let mut module = self.subject.module;
         let size = module.size();
         let is_worth_it = match stage.plan.demand {
@@ -223,7 +225,10 @@ impl<'a> Engine<'a> {
         self.stages.retain(|stage| stage.step == attempt.step);
         let stage = &mut self.stages[0];
         stage.search.accept(&attempt.choice);
-        stage.plan.apply(&attempt.choice.sites);
+        stage
+            .plan
+            .apply(self.subject.editor, &attempt.choice.sites)
+            .expect("it worked in the child");
         self.position.step = attempt.step + 1;
         self.size = self.subject.module.size();
         if Some(self.size) < self.position.smallest {

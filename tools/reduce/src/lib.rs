@@ -5,11 +5,13 @@
 
 mod cli;
 mod driver;
+mod edits;
 mod engine;
 mod failure;
 mod input;
-mod ir;
 mod locate;
+mod metadata;
+mod module;
 mod opt;
 mod opt_arguments;
 mod oracle;
@@ -27,8 +29,8 @@ use clap::CommandFactory;
 use cli::Arguments;
 use driver::Driver;
 use input::Input;
-use ir::Module;
 use libmimalloc_sys as _;
+use module::Module;
 use opt_arguments::OptArguments;
 use oracle::{Case, Crash, Miscompile, NotInteresting, Oracle, Script};
 use output::Output;

@@ -2,7 +2,7 @@
 
 use crate::{
     input::Input,
-    ir::{Format, Module, Value},
+    module::{Format, Module, Value},
     opt::{self, Run},
     opt_arguments::OptArguments,
     oracle::{Case, Oracle},
@@ -10,6 +10,7 @@ use crate::{
     process::{self, Child, Ending, Limits},
 };
 use anyhow::{Result, bail};
+use passlink::ValueExt;
 use serde::{Deserialize, Serialize};
 use std::{fs, io, path::PathBuf};
 
@@ -40,7 +41,7 @@ impl Snapshot {
         function: Option<Value>,
     ) -> Result<Self> {
         fs::write(Self::file(input), module.write(Format::Bitcode))?;
-        Ok(Self { pass: opt::pass_name(pass), function: function.map(Value::name) })
+        Ok(Self { pass: opt::pass_name(pass), function: function.map(Value::name_bytes) })
     }
 
     /// The module before the first of `passes` passes after which it `is_bad`.

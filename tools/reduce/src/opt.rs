@@ -1,7 +1,7 @@
 //! LLVM's own `opt`, stopped just before its pipeline so that we can run many. See `cpp/opt.cpp`.
 
 use crate::{
-    ir::{Module, Value},
+    module::{Module, Value},
     process::{self, Child, Limits},
 };
 use anyhow::{Result, anyhow};
@@ -9,7 +9,10 @@ use llvm_sys::{
     prelude::{LLVMModuleRef, LLVMValueRef},
     target::{LLVM_InitializeAllTargetInfos, LLVM_InitializeAllTargets},
 };
-use passlink::bytes::{Buffer, BufferRef, Bytes};
+use passlink::{
+    ValueExt,
+    bytes::{Buffer, BufferRef, Bytes},
+};
 use std::{cell::Cell, ffi::OsString, io, os::fd::AsFd, path::Path};
 
 /// Gets the module and the pipeline that `opt` was about to run. It ends the process.
@@ -106,7 +109,7 @@ impl Run<'_> {
             observer: (&raw mut observer).cast(),
         };
         // SAFETY: the module is never freed, and `run` outlives the call.
-        if !unsafe { passlink_reduce_run(module.raw(), &run) } {
+        if !unsafe { passlink_reduce_run(module.as_mut_ptr(), &run) } {
             process::exit(1);
         }
     }
@@ -139,5 +142,7 @@ pub fn register_targets() {
 /// Does once what each candidate would do for itself.
 pub fn prepare_target(module: Module) {
     // SAFETY: the module owns the function, and opt's target is further up this stack.
-    module.definitions().for_each(|it| unsafe { passlink_reduce_prepare_target(it.raw()) });
+    module
+        .definitions()
+        .for_each(|it| unsafe { passlink_reduce_prepare_target(it.as_value().as_raw()) });
 }

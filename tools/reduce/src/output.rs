@@ -1,6 +1,6 @@
 //! Where the result goes. A file is replaced in one step, so it is never half written.
 
-use crate::ir::Format;
+use crate::module::Format;
 use anyhow::{Context, Result};
 use std::{
     fs::{self, File},

@@ -1,6 +1,6 @@
 //! Says how the reduction is going: one live line on a terminal, plain lines otherwise.
 
-use crate::{engine::Status, ir::Size};
+use crate::{engine::Status, module::Size};
 use std::{
     cell::Cell,
     fmt::Display,

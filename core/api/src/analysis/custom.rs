@@ -1,6 +1,6 @@
 //! Analyses written in Rust.
 
-use crate::{Changed, FunctionExt, PassContext, bytes::Bytes, ffi, ir::function::LOOKS_AT_CALLERS};
+use crate::{Changed, PassContext, ValueExt, bytes::Bytes, ffi, watch};
 use anyhow::{Context, Result, bail, ensure};
 use inkwell::{module::Module, values::FunctionValue};
 use std::{
@@ -8,6 +8,7 @@ use std::{
     cell::RefCell,
     collections::{BTreeMap, HashMap},
     ffi::c_void,
+    panic::RefUnwindSafe,
     ptr::NonNull,
     rc::Rc,
     sync::Mutex,
@@ -15,7 +16,8 @@ use std::{
 
 /// A result about one function, which LLVM caches until a pass changes that function.
 ///
-/// It needs no registration. It may ask LLVM's analyses and others like it, about its own function.
+/// It needs no registration. It may ask LLVM's analyses and others like it, about its own function. If it
+/// looks at any other code, such as its callers, the result lasts only until the next edit or pass.
 ///
 /// ```
 /// # use passlink::prelude::*;
@@ -46,8 +48,9 @@ pub trait FunctionAnalysis: 'static {
     /// For errors and `-debug-pass-manager`.
     const NAME: &str;
 
-    /// The result. It may hold handles of the function's blocks and instructions.
-    type Output<'ir>: 'ir;
+    /// The result. It may hold handles of the function's blocks and instructions. It may hold no `Cell`,
+    /// through which it could be given something that is freed first.
+    type Output<'ir>: RefUnwindSafe + 'ir;
 
     /// Computes the result, and changes nothing.
     fn run<'ir>(function: FunctionValue<'ir>, cx: &PassContext<'ir>) -> Result<Self::Output<'ir>>;
@@ -59,8 +62,8 @@ pub trait ModuleAnalysis: 'static {
     /// For errors and `-debug-pass-manager`.
     const NAME: &str;
 
-    /// The result. It may hold handles.
-    type Output<'ir>: 'ir;
+    /// The result. It may hold handles, but no `Cell`.
+    type Output<'ir>: RefUnwindSafe + 'ir;
 
     /// Computes the result, and changes nothing. It is shared by all passes, so it should take its
     /// functions from the module, not from the context.
@@ -81,7 +84,7 @@ type Question<'ir> = (TypeId, Option<FunctionValue<'ir>>);
 pub struct State<'ir> {
     /// The analyses that are being computed, outermost first.
     running: RefCell<Vec<(Question<'ir>, &'static str)>>,
-    /// Results for when LLVM's cache cannot be invalidated in the middle of the pass.
+    /// Results that LLVM's cache would not drop in time.
     local: RefCell<HashMap<Question<'ir>, Rc<dyn Any>>>,
 }
 
@@ -91,7 +94,7 @@ impl State<'_> {
     }
 
     pub fn outdate(&self) {
-        self.local.take();
+        self.local.borrow_mut().clear();
     }
 }
 
@@ -111,15 +114,8 @@ impl<'ir> PassContext<'ir> {
         };
         let run = || {
             let failed = || format!("the analysis {} failed on {}", A::NAME, function.name());
-            let looks = LOOKS_AT_CALLERS.get();
-            let result = A::run(function, self).with_context(failed)?;
-            ensure!(
-                looks == LOOKS_AT_CALLERS.get(),
-                "the function analysis {} looks at callers, where a change would not invalidate it: \
-                 make it a module analysis",
-                A::NAME
-            );
-            Ok(result)
+            let (result, is_confined) = watch::confined(function, || A::run(function, self));
+            Ok((result.with_context(failed)?, is_confined))
         };
         let question = (TypeId::of::<A>(), Some(function));
         // SAFETY: the two types differ in their lifetime alone.
@@ -138,13 +134,16 @@ impl<'ir> PassContext<'ir> {
             })
         };
         let run = || {
-            A::run(self.module(), self).with_context(|| format!("the analysis {} failed", A::NAME))
+            let result = A::run(self.module(), self);
+            Ok((result.with_context(|| format!("the analysis {} failed", A::NAME))?, true))
         };
         let question = (TypeId::of::<A>(), None);
         // SAFETY: the two types differ in their lifetime alone.
         unsafe { self.answer::<A::Output<'ir>, A::Output<'static>>(question, A::NAME, slot, run) }
     }
 
+    /// `run` also says whether the result may outlast the pass.
+    ///
     /// # Safety
     /// `Stored` is `T` with `'static` for `'ir`. The cache drops a result when its IR changes, so
     /// the handles in it are live in each later pass that gets it.
@@ -153,15 +152,16 @@ impl<'ir> PassContext<'ir> {
         question: Question<'ir>,
         name: &'static str,
         slot: impl Fn() -> Option<Slot>,
-        run: impl FnOnce() -> Result<T>,
+        run: impl FnOnce() -> Result<(T, bool)>,
     ) -> Result<Rc<T>> {
         let state = &self.state().freshness.custom;
         state.check(question, name)?;
-        let cached = match slot() {
-            // SAFETY: LLVM's manager owns the slot, and nothing has invalidated it yet.
-            Some(slot) => unsafe { slot.read().cast::<Rc<dyn Any>>().as_ref() }.cloned(),
-            None => state.local.borrow().get(&question).cloned(),
-        };
+        // SAFETY: LLVM's manager owns the slot, and nothing has invalidated it yet.
+        let lasting = |slot: Slot| unsafe { slot.read().cast::<Rc<dyn Any>>().as_ref() }.cloned();
+        // An analysis that builds on such a result may last no longer than it does.
+        let local =
+            || state.local.borrow().get(&question).cloned().inspect(|_| watch::will_read(None));
+        let cached = slot().and_then(lasting).or_else(local);
         if let Some(cached) = cached {
             let stored: Rc<Stored> = cached.downcast().expect("a key has one type");
             // SAFETY: the caller vouches for the types.
@@ -171,11 +171,12 @@ impl<'ir> PassContext<'ir> {
         state.running.borrow_mut().push((question, name));
         let result = run();
         state.running.borrow_mut().pop();
-        let result = Rc::new(result?);
+        let (result, may_last) = result?;
+        let result = Rc::new(result);
         // SAFETY: the caller vouches for the types.
         let stored: Rc<dyn Any> =
             unsafe { Rc::<Stored>::from_raw(Rc::into_raw(result.clone()).cast()) };
-        match slot() {
+        match slot().filter(|_| may_last) {
             // SAFETY: as above. The slot is empty, and takes the box.
             Some(slot) => unsafe { slot.write(Box::into_raw(Box::new(stored)).cast()) },
             None => drop(state.local.borrow_mut().insert(question, stored)),

@@ -1,6 +1,6 @@
 //! Dominators and post-dominators.
 
-use crate::{PassContext, ffi};
+use crate::{PassContext, ValueExt, ffi};
 use inkwell::{basic_block::BasicBlock, values::InstructionValue};
 
 /// A block or an instruction.
@@ -76,7 +76,7 @@ impl<'ir> PassContext<'ir> {
 
     fn dominance<S: Site<'ir>>(&self, a: S, b: S, post: bool) -> Option<bool> {
         let (upper, lower) = (a.block()?, b.block()?);
-        Some(if upper.get_parent()? != lower.get_parent()? {
+        Some(if upper.function()? != lower.function()? {
             false
         } else if upper != lower {
             ffi::passlink_dominates(self.analyses_of(upper)?, upper, lower, post)

@@ -1,6 +1,6 @@
 //! Alias queries.
 
-use crate::{InstructionExt, PassContext, ffi};
+use crate::{PassContext, ValueExt, ffi};
 use inkwell::values::{FunctionValue, InstructionValue, PointerValue};
 
 const UNKNOWN_SIZE: u64 = u64::MAX;
@@ -14,7 +14,7 @@ pub struct RawLocation<'ir> {
     access: Option<InstructionValue<'ir>>,
 }
 
-/// A range of memory. One from [`accessed`](InstructionExt::accessed) knows the access's type and
+/// A range of memory. One from [`accessed`](crate::InstructionExt::accessed) knows the access's type and
 /// `restrict` scopes too.
 #[derive(Clone, Copy)]
 pub struct Location<'ir>(RawLocation<'ir>);
@@ -27,6 +27,8 @@ impl<'ir> Location<'ir> {
     }
 
     pub(crate) fn accessed_by(instruction: InstructionValue<'ir>) -> Option<Self> {
+        // Its size needs the module.
+        instruction.function()?;
         let raw = ffi::passlink_accessed(instruction);
         raw.pointer.map(|_| Self(raw))
     }
@@ -76,6 +78,9 @@ impl<'ir> PassContext<'ir> {
     /// #   ret void }").unwrap(); }
     /// ```
     pub fn alias(&self, function: FunctionValue<'ir>, a: Location<'ir>, b: Location<'ir>) -> Alias {
+        if !self.owns(a.pointer()) || !self.owns(b.pointer()) {
+            return Alias::May;
+        }
         let kind = ffi::passlink_alias(self.analyses(function), function, &a.0, &b.0);
         [Alias::No, Alias::May, Alias::Partial, Alias::Must][usize::from(kind)]
     }
@@ -91,6 +96,9 @@ impl<'ir> PassContext<'ir> {
     }
 
     fn mod_ref(&self, instruction: InstructionValue<'ir>, location: Location<'ir>) -> u8 {
+        if !self.owns(location.pointer()) {
+            return REF | MOD;
+        }
         instruction.function().map_or(0, |function| {
             ffi::passlink_mod_ref(self.analyses(function), instruction, &location.0)
         })

@@ -3,23 +3,25 @@
 //! A pass never holds one of LLVM's results. It asks the context, which first drops whatever the
 //! edits since the last question have outdated.
 
+pub mod clobber;
 pub mod custom;
 pub mod dominance;
+pub mod evolution;
 mod frequency;
 pub mod memory;
+pub mod target;
+pub mod values;
 
 use crate::{
-    Changed, PassContext,
+    Changed, PassContext, Value, ValueExt,
     ffi::{self, Analyses},
 };
-use anyhow::{Result, bail, ensure};
-use inkwell::{
-    basic_block::BasicBlock,
-    values::{FunctionValue, InstructionValue},
-};
+use anyhow::{Result, bail};
+use inkwell::values::FunctionValue;
 use std::{
     cell::{Cell, RefCell},
     collections::HashMap,
+    ffi::c_void,
 };
 
 /// What one run of a pass has edited.
@@ -28,6 +30,8 @@ pub struct Freshness<'ir> {
     changed: Cell<Option<Changed>>,
     /// The edits that LLVM's manager has not heard of.
     unreported: RefCell<HashMap<FunctionValue<'ir>, Changed>>,
+    /// The entry that was last made there. Most edits are like the one before.
+    latest: Cell<Option<(FunctionValue<'ir>, Changed)>>,
     custom: custom::State<'ir>,
 }
 
@@ -52,11 +56,16 @@ impl<'ir> PassContext<'ir> {
     /// They are computed again at the next question, so to stay linear on a large function, ask
     /// first and edit after.
     pub fn changed(&self, function: FunctionValue<'ir>, changed: Changed) {
-        if changed != Changed::Nothing {
-            self.state().freshness.record(changed);
-            let mut unreported = self.state().freshness.unreported.borrow_mut();
+        let freshness = &self.state().freshness;
+        if changed == Changed::Nothing {
+            return;
+        }
+        freshness.record(changed);
+        if freshness.latest.get().is_none_or(|(last, known)| last != function || known < changed) {
+            let mut unreported = freshness.unreported.borrow_mut();
             let entry = unreported.entry(function).or_insert(changed);
             *entry = changed.max(*entry);
+            freshness.latest.set(Some((function, *entry)));
         }
     }
 
@@ -67,31 +76,27 @@ impl<'ir> PassContext<'ir> {
     /// calls and everything that reaches it through them. Otherwise LLVM would merge or delete those
     /// calls. `nounwind` stays: the new code must not throw.
     pub fn add_side_effect(&self, function: FunctionValue<'ir>) {
+        self.expect_own(function);
         self.changed(function, Changed::Instructions);
         ffi::passlink_add_side_effect(self.manager(), function, self.function_of_running_loop());
     }
 
-    /// Checks that this pass may make such an edit, and records it.
-    pub(crate) fn will_change(&self, function: FunctionValue<'ir>, changed: Changed) -> Result<()> {
-        if let Some(analysis) = self.state().freshness.custom.running() {
-            bail!("the analysis {analysis} may not edit IR");
-        }
-        ensure!(
-            changed < Changed::Anything || self.raw.natural_loop.is_none(),
-            "a loop pass may not change blocks or edges: use a function pass and `cx.loops`"
-        );
-        self.changed(function, changed);
-        Ok(())
+    /// The `llvm::FunctionAnalysisManager` of the pipeline, with nothing stale about `function`, for a
+    /// C++ file in the pass's crate. After that code has edited, call [`changed`](Self::changed).
+    pub fn analysis_manager(&self, function: FunctionValue<'ir>) -> *mut c_void {
+        self.analyses(function).0.as_ptr()
     }
 
-    /// Call it before an instruction goes.
-    pub(crate) fn forget(&self, instruction: InstructionValue<'ir>) {
-        ffi::passlink_forget(self.manager(), instruction);
+    pub(crate) fn check_no_analysis(&self) -> Result<()> {
+        let running = self.state().freshness.custom.running();
+        running.map_or(Ok(()), |analysis| bail!("the analysis {analysis} may not edit IR"))
     }
 
     /// LLVM's manager, with nothing stale about `function`.
     pub(crate) fn analyses(&self, function: FunctionValue<'ir>) -> Analyses {
+        self.expect_own(function);
         let manager = self.manager();
+        self.state().freshness.latest.take();
         match self.state().freshness.unreported.borrow_mut().remove(&function) {
             None => {}
             Some(_) if self.function_of_running_loop() == Some(function) => {
@@ -104,16 +109,21 @@ impl<'ir> PassContext<'ir> {
         manager
     }
 
-    /// As [`analyses`](Self::analyses); `None` for a block of no function.
-    pub(crate) fn analyses_of(&self, block: BasicBlock<'ir>) -> Option<Analyses> {
-        block.get_parent().map(|function| self.analyses(function))
+    /// As [`analyses`](Self::analyses), for the function that holds a block or an instruction.
+    pub(crate) fn analyses_of(&self, site: impl Into<Value<'ir>>) -> Option<Analyses> {
+        site.into().function().map(|function| self.analyses(function))
+    }
+
+    /// The manager knows a function by its address, and would outlive another module's.
+    fn expect_own(&self, function: FunctionValue<'ir>) {
+        assert!(self.owns(function), "'{}' is erased, or in another module", function.name());
     }
 
     fn manager(&self) -> Analyses {
-        Analyses(self.raw.function_analyses)
+        self.raw.function_analyses
     }
 
     fn function_of_running_loop(&self) -> Option<FunctionValue<'ir>> {
-        self.running_loop()?.header().get_parent()
+        self.running_loop()?.header().function()
     }
 }

@@ -1,16 +1,20 @@
 //! Questions about a basic block.
 
-use super::{name_of, surviving};
-use crate::{InstructionExt, Position, ffi};
-use inkwell::{basic_block::BasicBlock, values::InstructionValue};
+use super::surviving;
+use crate::{InstructionExt, Position, ValueExt, ffi, watch};
+use inkwell::{
+    basic_block::BasicBlock,
+    values::{InstructionOpcode, InstructionValue},
+};
+use std::iter;
 
 /// What inkwell's [`BasicBlock`] lacks.
 pub trait BlockExt<'ir>: Copy {
-    /// Its label, which is empty if it only has a number. Clang drops labels by default.
-    fn name(self) -> String;
-
     /// As [`FunctionExt::instructions`](crate::FunctionExt::instructions).
     fn instructions(self) -> impl DoubleEndedIterator<Item = InstructionValue<'ir>>;
+
+    /// Its PHIs.
+    fn phis(self) -> Vec<InstructionValue<'ir>>;
 
     /// The blocks that it can go to, each once.
     fn successors(self) -> Vec<BasicBlock<'ir>>;
@@ -27,12 +31,14 @@ pub trait BlockExt<'ir>: Copy {
 }
 
 impl<'ir> BlockExt<'ir> for BasicBlock<'ir> {
-    fn name(self) -> String {
-        String::from_utf8_lossy(&name_of(self.as_mut_ptr().cast())).into_owned()
+    fn instructions(self) -> impl DoubleEndedIterator<Item = InstructionValue<'ir>> {
+        watch::will_read(self.function());
+        surviving(ffi::list(|all| ffi::passlink_block_instructions(self, all)))
     }
 
-    fn instructions(self) -> impl DoubleEndedIterator<Item = InstructionValue<'ir>> {
-        surviving(ffi::list(|all| ffi::passlink_block_instructions(self, all)))
+    fn phis(self) -> Vec<InstructionValue<'ir>> {
+        let all = iter::successors(self.get_first_instruction(), |it| it.get_next_instruction());
+        all.take_while(|it| it.get_opcode() == InstructionOpcode::Phi).collect()
     }
 
     fn successors(self) -> Vec<BasicBlock<'ir>> {
@@ -44,7 +50,7 @@ impl<'ir> BlockExt<'ir> for BasicBlock<'ir> {
     }
 
     fn start(self) -> Option<Position<'ir>> {
-        self.get_parent()?;
+        self.function()?;
         ffi::passlink_block_start(self)?.before()
     }
 

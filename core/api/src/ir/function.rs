@@ -1,14 +1,16 @@
 //! Questions about a function.
 
-use super::{name_of, surviving};
+use super::surviving;
 use crate::{
-    BlockExt, InstructionExt, Operand, Position,
+    BlockExt, InstructionExt, Operand, Position, Type, Value, ValueExt,
     bytes::{Buffer, Bytes},
-    ffi,
+    ffi, watch,
 };
-use inkwell::values::{AsValueRef, FunctionValue, InstructionValue};
+use inkwell::{
+    basic_block::BasicBlock,
+    values::{AsValueRef, FunctionValue, InstructionValue},
+};
 use llvm_sys::core::LLVMGetParam;
-use std::cell::Cell;
 use std::collections::HashSet;
 
 /// What inkwell's [`FunctionValue`] lacks.
@@ -27,16 +29,8 @@ use std::collections::HashSet;
 /// #   %y = add i32 %x, %x
 /// #   ret i32 %y }").unwrap(); }
 /// ```
-pub trait FunctionExt<'ir>: Copy {
-    /// The name in the IR, with U+FFFD for bytes that are not UTF-8.
-    fn name(self) -> String {
-        String::from_utf8_lossy(&self.name_bytes()).into_owned()
-    }
-
-    /// The name in the IR, exactly.
-    fn name_bytes(self) -> Vec<u8>;
-
-    /// The name as C++, Rust or D source has it; [`name`](Self::name) if it is not mangled.
+pub trait FunctionExt<'ir>: ValueExt<'ir> {
+    /// The name as C++, Rust or D source has it; [`name`](ValueExt::name) if it is not mangled.
     fn demangled_name(self) -> String {
         Buffer::text(|name| ffi::passlink_demangle(Bytes::new(&self.name_bytes()), name))
     }
@@ -50,16 +44,25 @@ pub trait FunctionExt<'ir>: Copy {
     /// Its parameters, of any type.
     fn parameters(self) -> impl ExactSizeIterator<Item = Operand<'ir>>;
 
+    /// The type of its result.
+    fn return_type(self) -> Type<'ir>;
+
+    /// Whether each of its uses in this module is a call with its own signature.
+    fn is_only_called(self) -> bool;
+
     /// The instructions that it has now. The walk skips those that are erased on the way, and does
     /// not visit those that are added.
     fn instructions(self) -> impl DoubleEndedIterator<Item = InstructionValue<'ir>>;
+
+    /// The blocks that its entry does not lead to.
+    fn unreachable_blocks(self) -> Vec<BasicBlock<'ir>>;
 
     /// The direct calls of this function and of its aliases, in the whole module.
     fn call_sites(self) -> Vec<InstructionValue<'ir>>;
 
     /// The functions that call it directly, each once.
     fn callers(self) -> Vec<FunctionValue<'ir>> {
-        distinct(self.call_sites().into_iter().filter_map(InstructionExt::function))
+        distinct(self.call_sites().into_iter().filter_map(ValueExt::function))
     }
 
     /// The functions that it calls directly, each once, declarations and intrinsics included.
@@ -78,10 +81,6 @@ pub trait FunctionExt<'ir>: Copy {
 }
 
 impl<'ir> FunctionExt<'ir> for FunctionValue<'ir> {
-    fn name_bytes(self) -> Vec<u8> {
-        name_of(self.as_value_ref())
-    }
-
     fn annotations(self) -> Vec<String> {
         let all = Buffer::text(|annotations| ffi::passlink_annotations(self, annotations));
         let mut annotations: Vec<_> = all.split_terminator('\0').map(String::from).collect();
@@ -95,16 +94,40 @@ impl<'ir> FunctionExt<'ir> for FunctionValue<'ir> {
 
     fn parameters(self) -> impl ExactSizeIterator<Item = Operand<'ir>> {
         // SAFETY: the function owns its parameters, and the index is below their count.
-        (0..self.count_params())
-            .map(move |index| unsafe { Operand::new(LLVMGetParam(self.as_value_ref(), index)) })
+        let parameter =
+            move |index| unsafe { Value::from_raw(LLVMGetParam(self.as_value_ref(), index)) };
+        (0..self.count_params()).map(move |index| parameter(index).expect("not null").into())
+    }
+
+    fn return_type(self) -> Type<'ir> {
+        Type::Function(self.get_type()).parts()[0]
+    }
+
+    fn is_only_called(self) -> bool {
+        self.uses().into_iter().all(|it| {
+            let call = it.user.instruction().filter(|call| call.direct_callee() == Some(self));
+            call.is_some_and(|call| it.index + 1 == call.get_num_operands())
+        })
     }
 
     fn instructions(self) -> impl DoubleEndedIterator<Item = InstructionValue<'ir>> {
+        watch::will_read(Some(self));
         surviving(ffi::list(|all| ffi::passlink_function_instructions(self, all)))
     }
 
+    fn unreachable_blocks(self) -> Vec<BasicBlock<'ir>> {
+        let (mut waiting, mut reached) =
+            (Vec::from_iter(self.get_first_basic_block()), HashSet::new());
+        while let Some(block) = waiting.pop() {
+            if reached.insert(block) {
+                waiting.extend(block.successors());
+            }
+        }
+        self.get_basic_block_iter().filter(|block| !reached.contains(block)).collect()
+    }
+
     fn call_sites(self) -> Vec<InstructionValue<'ir>> {
-        LOOKS_AT_CALLERS.set(LOOKS_AT_CALLERS.get() + 1);
+        watch::will_read(None);
         ffi::list(|all| ffi::passlink_call_sites(self, all))
     }
 
@@ -116,11 +139,6 @@ impl<'ir> FunctionExt<'ir> for FunctionValue<'ir> {
         let exits = self.get_basic_block_iter().filter_map(|block| ffi::passlink_block_exit(block));
         exits.filter_map(InstructionExt::before).collect()
     }
-}
-
-thread_local! {
-    /// How often this thread has asked for calls, which are in functions other than the one asked.
-    pub(crate) static LOOKS_AT_CALLERS: Cell<u64> = const { Cell::new(0) };
 }
 
 fn distinct<'ir>(functions: impl Iterator<Item = FunctionValue<'ir>>) -> Vec<FunctionValue<'ir>> {

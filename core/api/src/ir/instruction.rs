@@ -1,11 +1,23 @@
 //! Questions about an instruction.
 
-use super::name_of;
-use crate::{Location, Operand, Position, Type, ffi};
-use inkwell::values::{
-    AsValueRef, BasicValueEnum, FunctionValue, InstructionOpcode, InstructionValue,
+use crate::{Location, Operand, Position, Type, Value, ValueExt, ffi};
+use inkwell::{
+    AtomicOrdering,
+    basic_block::BasicBlock,
+    values::{AsValueRef, FunctionValue, InstructionOpcode, InstructionValue, IntValue},
 };
-use llvm_sys::core::{LLVMGetNumArgOperands, LLVMGetOperand, LLVMTypeOf};
+use llvm_sys::core::*;
+
+/// `PasslinkProperty`.
+#[repr(C)]
+pub enum Property {
+    ReadsMemory,
+    WritesMemory,
+    HasSideEffects,
+    AlwaysContinues,
+    IsPad,
+    IsPromotable,
+}
 
 /// What inkwell's [`InstructionValue`] lacks.
 ///
@@ -27,26 +39,19 @@ use llvm_sys::core::{LLVMGetNumArgOperands, LLVMGetOperand, LLVMTypeOf};
 /// #   ret void }").unwrap(); }
 /// ```
 pub trait InstructionExt<'ir>: Copy {
-    /// The name of its result, which is empty if that only has a number.
-    fn name(self) -> String;
-
     /// Its opcode as IR text spells it, such as `getelementptr`.
     fn opcode_name(self) -> &'static str;
-
-    /// The function that holds it; `None` once it is erased.
-    fn function(self) -> Option<FunctionValue<'ir>>;
 
     /// The type of its result.
     fn result_type(self) -> Type<'ir>;
 
-    /// Its result, if it has one that inkwell can name.
-    fn value(self) -> Option<BasicValueEnum<'ir>>;
+    /// The type that an `alloca` makes room for, that a `getelementptr` steps over, or that a call
+    /// takes its callee to have.
+    fn element_type(self) -> Option<Type<'ir>>;
 
-    /// Its operands, in LLVM's order.
-    fn operands(self) -> impl ExactSizeIterator<Item = Operand<'ir>>;
-
-    /// The instructions that use its result, each once.
-    fn users(self) -> Vec<InstructionValue<'ir>>;
+    /// Whether an operand may be any value of its type. Some must be constants, such as the index of
+    /// a structure's field.
+    fn is_free_operand(self, index: u32) -> bool;
 
     /// Whether it is a `call`, an `invoke` or a `callbr`.
     fn is_call(self) -> bool;
@@ -54,11 +59,64 @@ pub trait InstructionExt<'ir>: Copy {
     /// The function that it calls directly or through an alias.
     fn callee(self) -> Option<FunctionValue<'ir>>;
 
-    /// The arguments, if it is a call.
+    /// The function that it names itself, and calls with that function's own signature.
+    fn direct_callee(self) -> Option<FunctionValue<'ir>>;
+
+    /// What a call goes to, which may be a pointer or inline assembly. It is the last operand.
+    fn called_value(self) -> Option<Value<'ir>>;
+
+    /// The arguments, if it is a call. They are its first operands.
     fn arguments(self) -> impl ExactSizeIterator<Item = Operand<'ir>>;
+
+    /// How many operand bundles a call has.
+    fn bundle_count(self) -> u32;
+
+    /// Where a terminator goes, with one entry for each edge.
+    fn targets(self) -> Vec<BasicBlock<'ir>>;
+
+    /// The cases of a `switch`, without its default.
+    fn cases(self) -> Vec<(IntValue<'ir>, BasicBlock<'ir>)>;
+
+    /// The entries of a PHI, one for each edge.
+    fn incoming(self) -> Vec<(Value<'ir>, BasicBlock<'ir>)>;
+
+    /// The block that one operand of a PHI comes from.
+    fn incoming_block(self, index: u32) -> Option<BasicBlock<'ir>>;
+
+    /// What a PHI is when it is reached from this block.
+    fn incoming_from(self, block: BasicBlock<'ir>) -> Option<Value<'ir>> {
+        self.incoming().into_iter().find(|&(_, from)| from == block).map(|(value, _)| value)
+    }
+
+    /// The lanes that a `shufflevector` picks, with `None` for poison.
+    fn shuffle_mask(self) -> Vec<Option<u32>>;
+
+    /// The ordering of an atomic access or a fence. For a `cmpxchg` it is the one on success.
+    fn ordering(self) -> Option<AtomicOrdering>;
+
+    /// The ordering of a `cmpxchg` that fails.
+    fn failure_ordering(self) -> Option<AtomicOrdering>;
 
     /// The memory that a `load`, `store`, `atomicrmw`, `cmpxchg` or `va_arg` accesses.
     fn accessed(self) -> Option<Location<'ir>>;
+
+    /// Whether it may read memory.
+    fn reads_memory(self) -> bool;
+
+    /// Whether it may write memory. A volatile or ordered load counts.
+    fn writes_memory(self) -> bool;
+
+    /// Whether it may write memory, throw, or never return.
+    fn has_side_effects(self) -> bool;
+
+    /// Whether the next instruction is certain to run after it.
+    fn always_continues(self) -> bool;
+
+    /// Whether it is an exception pad, such as a `landingpad`.
+    fn is_pad(self) -> bool;
+
+    /// Whether it is an `alloca` that is only loaded and stored, as a whole.
+    fn is_promotable(self) -> bool;
 
     /// The place just before it. There is none before a PHI or an exception pad, between a
     /// `musttail` call and its `ret`, or in a `naked` function.
@@ -71,35 +129,26 @@ pub trait InstructionExt<'ir>: Copy {
 }
 
 impl<'ir> InstructionExt<'ir> for InstructionValue<'ir> {
-    fn name(self) -> String {
-        String::from_utf8_lossy(&name_of(self.as_value_ref())).into_owned()
-    }
-
     fn opcode_name(self) -> &'static str {
         str::from_utf8(ffi::passlink_opcode_name(self).get()).expect("opcodes are ASCII")
     }
 
-    #[inline]
-    fn function(self) -> Option<FunctionValue<'ir>> {
-        ffi::passlink_function_of(self)
-    }
-
     fn result_type(self) -> Type<'ir> {
-        // SAFETY: the instruction's LLVM context owns the type for 'ir.
-        unsafe { Type::new(LLVMTypeOf(self.as_value_ref())) }
+        self.type_of()
     }
 
-    fn value(self) -> Option<BasicValueEnum<'ir>> {
-        // SAFETY: this is the live handle itself.
-        unsafe { Operand::new(self.as_value_ref()) }.value()
+    fn element_type(self) -> Option<Type<'ir>> {
+        let get = match self.get_opcode() {
+            InstructionOpcode::Alloca => LLVMGetAllocatedType,
+            InstructionOpcode::GetElementPtr => LLVMGetGEPSourceElementType,
+            _ => self.is_call().then_some(LLVMGetCalledFunctionType)?,
+        };
+        // SAFETY: the instruction has the class that `get` takes, and its LLVM context owns the type.
+        Some(unsafe { Type::new(get(self.as_value_ref())) })
     }
 
-    fn operands(self) -> impl ExactSizeIterator<Item = Operand<'ir>> {
-        first_operands(self, self.get_num_operands())
-    }
-
-    fn users(self) -> Vec<InstructionValue<'ir>> {
-        ffi::list(|all| ffi::passlink_users(self, all))
+    fn is_free_operand(self, index: u32) -> bool {
+        !self.is_erased() && ffi::passlink_is_free_operand(self, index)
     }
 
     #[inline]
@@ -113,14 +162,107 @@ impl<'ir> InstructionExt<'ir> for InstructionValue<'ir> {
         ffi::passlink_callee(self)
     }
 
+    fn direct_callee(self) -> Option<FunctionValue<'ir>> {
+        let named: FunctionValue = self.called_value()?.to()?;
+        (self.element_type() == Some(Type::Function(named.get_type()))).then_some(named)
+    }
+
+    fn called_value(self) -> Option<Value<'ir>> {
+        self.is_call().then(|| self.operand(self.get_num_operands() - 1))?
+    }
+
     fn arguments(self) -> impl ExactSizeIterator<Item = Operand<'ir>> {
         // SAFETY: the handle is live, and a call.
         let count = self.is_call().then(|| unsafe { LLVMGetNumArgOperands(self.as_value_ref()) });
-        first_operands(self, count.unwrap_or(0))
+        self.operands().take(count.unwrap_or(0) as usize)
+    }
+
+    fn bundle_count(self) -> u32 {
+        // SAFETY: the handle is live, and a call.
+        if self.is_call() { unsafe { LLVMGetNumOperandBundles(self.as_value_ref()) } } else { 0 }
+    }
+
+    fn targets(self) -> Vec<BasicBlock<'ir>> {
+        let raw = self.as_value_ref();
+        // SAFETY: it is a live terminator with that many successors, which its function owns.
+        unsafe {
+            let count = if self.is_terminator() { LLVMGetNumSuccessors(raw) } else { 0 };
+            (0..count).filter_map(|index| BasicBlock::new(LLVMGetSuccessor(raw, index))).collect()
+        }
+    }
+
+    fn cases(self) -> Vec<(IntValue<'ir>, BasicBlock<'ir>)> {
+        let is_switch = self.get_opcode() == InstructionOpcode::Switch;
+        // SAFETY: it is a live switch with this successor, and its LLVM context owns the constant.
+        let case =
+            |edge| unsafe { IntValue::new(LLVMGetSwitchCaseValue(self.as_value_ref(), edge)) };
+        let edges = (0..).zip(if is_switch { self.targets() } else { Vec::new() });
+        edges.skip(1).map(|(edge, block)| (case(edge), block)).collect()
+    }
+
+    fn incoming(self) -> Vec<(Value<'ir>, BasicBlock<'ir>)> {
+        (0..).map_while(|index| Some((self.operand(index)?, self.incoming_block(index)?))).collect()
+    }
+
+    fn incoming_block(self, index: u32) -> Option<BasicBlock<'ir>> {
+        if self.get_opcode() != InstructionOpcode::Phi || index >= self.get_num_operands() {
+            return None;
+        }
+        // SAFETY: it is a live PHI with this entry, and the block is in a function or the graveyard.
+        unsafe { BasicBlock::new(LLVMGetIncomingBlock(self.as_value_ref(), index)) }
+    }
+
+    fn shuffle_mask(self) -> Vec<Option<u32>> {
+        let (raw, is_shuffle) =
+            (self.as_value_ref(), self.get_opcode() == InstructionOpcode::ShuffleVector);
+        // SAFETY: it is a live shuffle with that many lanes.
+        unsafe {
+            let count = if is_shuffle { LLVMGetNumMaskElements(raw) } else { 0 };
+            (0..count).map(|lane| LLVMGetMaskValue(raw, lane).try_into().ok()).collect()
+        }
+    }
+
+    fn ordering(self) -> Option<AtomicOrdering> {
+        let get = match self.get_opcode() {
+            InstructionOpcode::AtomicCmpXchg => LLVMGetCmpXchgSuccessOrdering,
+            _ => LLVMGetOrdering,
+        };
+        // SAFETY: the handle is live, and `get` takes each class of atomic instruction that is left.
+        unsafe { (LLVMIsAtomic(self.as_value_ref()) != 0).then(|| get(self.as_value_ref()).into()) }
+    }
+
+    fn failure_ordering(self) -> Option<AtomicOrdering> {
+        // SAFETY: the handle is live, and has this class.
+        (self.get_opcode() == InstructionOpcode::AtomicCmpXchg)
+            .then(|| unsafe { LLVMGetCmpXchgFailureOrdering(self.as_value_ref()) }.into())
     }
 
     fn accessed(self) -> Option<Location<'ir>> {
         Location::accessed_by(self)
+    }
+
+    fn reads_memory(self) -> bool {
+        ffi::passlink_has_property(self, Property::ReadsMemory)
+    }
+
+    fn writes_memory(self) -> bool {
+        ffi::passlink_has_property(self, Property::WritesMemory)
+    }
+
+    fn has_side_effects(self) -> bool {
+        ffi::passlink_has_property(self, Property::HasSideEffects)
+    }
+
+    fn always_continues(self) -> bool {
+        !self.is_erased() && ffi::passlink_has_property(self, Property::AlwaysContinues)
+    }
+
+    fn is_pad(self) -> bool {
+        ffi::passlink_has_property(self, Property::IsPad)
+    }
+
+    fn is_promotable(self) -> bool {
+        !self.is_erased() && ffi::passlink_has_property(self, Property::IsPromotable)
     }
 
     fn before(self) -> Option<Position<'ir>> {
@@ -130,15 +272,4 @@ impl<'ir> InstructionExt<'ir> for InstructionValue<'ir> {
     fn after(self) -> Option<Position<'ir>> {
         Position::after(self)
     }
-}
-
-/// A copy, because an edit during the walk may take operands from a PHI.
-fn first_operands(
-    instruction: InstructionValue<'_>,
-    count: u32,
-) -> std::vec::IntoIter<Operand<'_>> {
-    // SAFETY: the module owns the operands for 'ir, and the instruction has at least `count`.
-    let operand =
-        |index| unsafe { Operand::new(LLVMGetOperand(instruction.as_value_ref(), index)) };
-    (0..count).map(operand).collect::<Vec<_>>().into_iter()
 }

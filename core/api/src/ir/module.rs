@@ -1,9 +1,10 @@
 //! Questions about a module, and declarations in it.
 
-use crate::ffi;
+use crate::{Value, ValueExt, ffi};
 use anyhow::{Result, ensure};
 use inkwell::{module::Module, types::FunctionType, values::FunctionValue};
-use llvm_sys::core::{LLVMGetNamedGlobalAlias, LLVMGetNamedGlobalIFunc};
+use llvm_sys::{core::*, prelude::LLVMValueRef};
+use std::iter;
 
 /// What inkwell's [`Module`] lacks.
 pub trait ModuleExt<'ir> {
@@ -12,6 +13,9 @@ pub trait ModuleExt<'ir> {
     /// It is an error if the name has another type, or belongs to something else: a call would
     /// silently reach the wrong code.
     fn declare(&self, name: &str, signature: FunctionType<'ir>) -> Result<FunctionValue<'ir>>;
+
+    /// Its functions, variables, aliases and ifuncs, in that order, less those that are erased.
+    fn globals(&self) -> Vec<Value<'ir>>;
 
     /// The functions with a body, in sets that call each other directly, callees first.
     fn call_graph_components(&self) -> Vec<Vec<FunctionValue<'ir>>>;
@@ -38,6 +42,28 @@ impl<'ir> ModuleExt<'ir> for Module<'ir> {
             function.get_type()
         );
         Ok(function)
+    }
+
+    fn globals(&self) -> Vec<Value<'ir>> {
+        let list = |first, next: unsafe extern "C" fn(LLVMValueRef) -> LLVMValueRef| {
+            // SAFETY: the module owns its globals for 'ir, and each gets the `next` of its own list.
+            unsafe {
+                iter::successors(Value::from_raw(first), move |it| {
+                    Value::from_raw(next(it.as_raw()))
+                })
+            }
+        };
+        let module = self.as_mut_ptr();
+        // SAFETY: the module is borrowed for these calls.
+        let lists = unsafe {
+            [
+                list(LLVMGetFirstFunction(module), LLVMGetNextFunction),
+                list(LLVMGetFirstGlobal(module), LLVMGetNextGlobal),
+                list(LLVMGetFirstGlobalAlias(module), LLVMGetNextGlobalAlias),
+                list(LLVMGetFirstGlobalIFunc(module), LLVMGetNextGlobalIFunc),
+            ]
+        };
+        lists.into_iter().flatten().filter(|global| !global.is_erased()).collect()
     }
 
     fn call_graph_components(&self) -> Vec<Vec<FunctionValue<'ir>>> {

@@ -1,7 +1,7 @@
 //! Selecting functions by name.
 
 use crate::{
-    FunctionExt, OptionValue,
+    FunctionExt, OptionValue, ValueExt,
     bytes::{Buffer, Bytes},
     ffi,
 };

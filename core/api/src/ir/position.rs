@@ -1,6 +1,6 @@
 //! Places where code may go.
 
-use crate::{BlockExt, InstructionExt, PassContext, ffi};
+use crate::{BlockExt, InstructionExt, PassContext, ValueExt, ffi};
 use anyhow::{Context, Result};
 use inkwell::{
     basic_block::BasicBlock,

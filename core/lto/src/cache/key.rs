@@ -3,17 +3,16 @@
 use crate::settings;
 use anyhow::{Context, Result};
 use digest_io::IoWrapper;
-use passlink::internal::OPTIONS;
 use passlink_schedule::{
     options::{self, words},
-    runtime, selection,
+    registry, runtime, selection,
 };
 use sha2::{Digest, Sha256};
 use std::{
     fs::File,
     io::{self, ErrorKind},
     os::unix::ffi::OsStrExt,
-    path::{Path, PathBuf},
+    path::Path,
 };
 
 pub type Key = [u8; 32];
@@ -66,11 +65,7 @@ pub fn identity() -> Result<Option<String>> {
     }
     for plugin in active {
         add(&mut digest, plugin.name.as_bytes());
-        let own = OPTIONS.iter().filter(|option| plugin.origin.contains(&option.origin()));
-        let mut files: Vec<PathBuf> = own.flat_map(|option| option.files()).collect();
-        files.extend((plugin.reads)());
-        files.sort();
-        for file in files {
+        for file in registry::files_of(plugin) {
             add_file(&mut digest, &file).with_context(|| format!("plugin '{}'", plugin.name))?;
         }
     }

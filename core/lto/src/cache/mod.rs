@@ -13,7 +13,7 @@ use anyhow::Result;
 use key::{Key, Salt};
 use passlink::bytes::Bytes;
 use passlink_host::{observe, or_exit};
-use passlink_schedule::{partitions, report, runtime, selection};
+use passlink_schedule::{output, partitions, report, runtime, selection};
 use std::{
     env,
     ffi::{OsStr, c_void},
@@ -55,7 +55,9 @@ pub fn find(job: &str, input: &[u8]) -> Result<Vec<u8>, Miss> {
 
 impl Miss {
     pub fn fill(&self, result: &[u8]) {
-        let Some(cache) = CACHE.get().filter(|_| self.is_wanted) else { return };
+        let Some(cache) = CACHE.get().filter(|_| self.is_wanted && !output::is_told()) else {
+            return;
+        };
         observe::exempt(|| {
             if let Some(inputs) = inputs::list().filter(|_| observe::effects() == self.effects) {
                 cache.store.put(&self.key, &[result, &inputs]);

@@ -8,9 +8,11 @@ mod settings;
 pub use input::{Comdat, Facts, Input, NotBitcode, Resolution, Symbol, Visibility, map};
 pub use settings::{Product, Relocation, Remarks, Settings, Thin, Words, level, number};
 
+use crate::helpers;
 use anyhow::{Context, Result, ensure};
 use passlink::bytes::{Buffer, BufferRef, Bytes};
 use passlink_host::Argv;
+use passlink_schedule::output;
 use std::{
     collections::BTreeMap,
     ffi::{OsStr, OsString, c_char, c_int, c_void},
@@ -86,6 +88,10 @@ pub fn removing_on_failure<T>(path: &[u8], job: impl FnOnce() -> T) -> T {
 
 /// Runs the link. Each input comes with a resolution for each of its symbols.
 pub fn link(settings: &Settings, inputs: Vec<(Input, Vec<Resolution>)>) -> Result<Products> {
+    output::set(Some(OsStr::from_bytes(settings.output.get()).into()));
+    if settings.thin.index_only {
+        helpers::expect_only_indexes();
+    }
     let mut link = ptr::null_mut();
     Buffer::complaint(|error| link = passlink_driver_create(settings, error))?;
     for (input, resolutions) in inputs {

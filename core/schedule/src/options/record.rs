@@ -1,9 +1,9 @@
 //! Options that travel from the compile to the link inside the bitcode.
 
 use super::{llvm::own, read, store, words::Setting};
-use crate::metadata;
+use crate::{ffi, metadata};
 use anyhow::{Context, Result, bail, ensure};
-use passlink::{inkwell::module::Module, option};
+use passlink::{bytes::Buffer, inkwell::module::Module, internal::OPTIONS, option};
 use std::{
     collections::HashSet,
     ffi::OsString,
@@ -117,6 +117,21 @@ pub(crate) fn check_secrets(read: &[&str]) -> Result<()> {
         Some(name) => {
             bail!("-{name} is secret, so bitcode does not carry it; give it to the link too")
         }
+        None => Ok(()),
+    }
+}
+
+/// Refuses a module in which the compiler has recorded a secret option, however that was given.
+pub(crate) fn check_recorded_commands(module: &Module) -> Result<()> {
+    // SAFETY: the module is alive, and C++ only reads it.
+    let commands =
+        Buffer::text(|all| unsafe { ffi::passlink_recorded_commands(module.as_mut_ptr(), all) });
+    let mut secrets =
+        OPTIONS.iter().filter(|option| option.is_secret()).map(|option| option.name());
+    match secrets.find(|name| commands.contains(&format!("-{name}"))) {
+        Some(name) => bail!(
+            "recording the command line would put the secret -{name} into the output; set that in PASSLINK_OPTIONS"
+        ),
         None => Ok(()),
     }
 }

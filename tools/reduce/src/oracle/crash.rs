@@ -4,8 +4,8 @@ use super::{Care, Case, Oracle};
 use crate::{
     failure::Failure,
     input::Input,
-    ir::{Module, Size},
     locate::{Snapshot, Survey},
+    module::{Module, Size},
     opt::{self, Run},
     opt_arguments::OptArguments,
     process::{self, Child, Ending, Limits, Mailbox, checkpoint, checkpoint::Side},

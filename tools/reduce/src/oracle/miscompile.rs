@@ -3,8 +3,8 @@
 use super::{Care, Case, Execution, Oracle};
 use crate::{
     input::Input,
-    ir::{Module, Size},
     locate::{Snapshot, Survey},
+    module::{Module, Size},
     opt::{self, Run},
     opt_arguments::OptArguments,
     process::{self, Child, Ending, Limits},

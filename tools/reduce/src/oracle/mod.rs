@@ -11,7 +11,7 @@ pub use {
 };
 
 use crate::{
-    ir::{Module, Size},
+    module::{Module, Size},
     process::{self, Child, Ending, Limits},
 };
 use anyhow::Result;

@@ -4,7 +4,7 @@ use super::{Care, Case, Execution, Oracle};
 use crate::{
     cli::Arguments,
     input::Input,
-    ir::{Format, Module, Size},
+    module::{Format, Module, Size},
     process::{self, Limits},
 };
 use anyhow::{Context, Error, Result, anyhow, bail, ensure};

@@ -1,9 +1,13 @@
 //! Compiles a module into this process, against the C and C++ libraries that are loaded in it.
 
-use crate::{ir::Module, process};
+use crate::{module::Module, process};
 use anyhow::{Context, Error, Result, anyhow, ensure};
 use llvm_sys::prelude::LLVMModuleRef;
-use passlink::bytes::{Buffer, BufferRef, Bytes};
+use passlink::{
+    FunctionExt, Type,
+    bytes::{Buffer, BufferRef, Bytes},
+    inkwell::module::Linkage,
+};
 use passlink_host::Argv;
 use std::{
     cell::Cell,
@@ -39,14 +43,14 @@ pub fn start() -> Result<()> {
 
 /// The module is gone afterwards.
 pub fn compile(module: Module) -> Result<Main> {
-    let main = module.function(b"main").filter(|main| !main.is_declaration());
-    let main = main.context("it defines no function 'main'")?;
-    ensure!(main.value_type().result() == module.integer_type(32), "its 'main' returns no int");
-    main.set_linkage(llvm_sys::LLVMLinkage::LLVMExternalLinkage);
+    let main = module.main().context("it defines no function 'main'")?;
+    let int = Type::Basic(module.get_context().i32_type().into());
+    ensure!(main.return_type() == int, "its 'main' returns no int");
+    main.set_linkage(Linkage::External);
     let mut found = None;
     // SAFETY: the JIT has been started, and takes the module over; callers do not use it again.
     unsafe {
-        Buffer::complaint(|complaint| passlink_reduce_jit_add(module.raw(), complaint))?;
+        Buffer::complaint(|complaint| passlink_reduce_jit_add(module.as_mut_ptr(), complaint))?;
         Buffer::complaint(|it| found = passlink_reduce_jit_find(Bytes::new("main"), it))
             .context("it does not link against the C and C++ libraries alone")?;
     }

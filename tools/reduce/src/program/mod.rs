@@ -5,7 +5,7 @@ mod sandbox;
 mod screen;
 
 use crate::{
-    ir::Module,
+    module::Module,
     process::{self, Child, Limits},
 };
 use anyhow::{Result, ensure};

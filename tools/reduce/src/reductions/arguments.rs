@@ -1,7 +1,12 @@
 //! Removes parameters, from a function and from the calls of it. Zero stands in for them.
 
 use super::Subject;
-use crate::{ir::Value, plan::Plan};
+use crate::{
+    edits::reshape,
+    module::{Cx, Function, Value},
+    plan::Plan,
+};
+use passlink::prelude::*;
 use std::collections::HashSet;
 
 pub fn all(subject: &Subject) -> Plan {
@@ -9,28 +14,26 @@ pub fn all(subject: &Subject) -> Plan {
 }
 
 pub fn unused(subject: &Subject) -> Plan {
-    let is_idle = |parameter: &Value| {
-        !parameter.is_used() && !parameter.function_of_parameter().is_declaration()
-    };
+    let is_idle = |it: &Value| !it.is_used() && it.function().is_some_and(Function::has_body);
     Plan::together(parameters(subject).filter(is_idle), remove)
 }
 
 /// Whether a function's signature is the module's to change.
-pub fn can_reshape(subject: &Subject, function: Value) -> bool {
-    let is_closed = || !function.is_declaration() && function.is_only_called();
-    !function.is_intrinsic() && (!subject.is_run() || is_closed())
+pub fn can_reshape(subject: &Subject, function: Function) -> bool {
+    let is_closed = || function.has_body() && function.is_only_called();
+    function.get_intrinsic_id() == 0 && (!subject.is_run() || is_closed())
 }
 
 fn parameters(subject: &Subject) -> impl Iterator<Item = Value> {
-    let functions = subject.module.functions().filter(|&function| can_reshape(subject, function));
-    functions.flat_map(Value::parameters)
+    let functions = subject.module.get_functions().filter(|&it| can_reshape(subject, it));
+    functions.flat_map(Function::parameters).map(Value::from)
 }
 
-fn remove(parameters: &[Value]) {
+fn remove(cx: &Cx, parameters: &[Value]) {
     let doomed: HashSet<_> = parameters.iter().collect();
-    let mut functions: Vec<_> = parameters.iter().map(|it| it.function_of_parameter()).collect();
+    let mut functions: Vec<_> = parameters.iter().filter_map(|it| it.function()).collect();
     functions.dedup();
     for function in functions {
-        function.reshape(function.value_type().result(), |it| !doomed.contains(&it), &[]);
+        _ = reshape(cx, function, function.return_type(), |it| !doomed.contains(&it), &[]);
     }
 }

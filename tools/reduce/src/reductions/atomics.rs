@@ -1,58 +1,64 @@
 //! Makes memory accesses ordinary.
 
 use super::Subject;
-use crate::{
-    ir::{Opcode::*, Value},
-    plan::Plan,
+use crate::{edits::raw, module::Instruction, plan::Plan};
+use llvm_sys::{
+    LLVMAtomicOrdering::{LLVMAtomicOrderingMonotonic, LLVMAtomicOrderingNotAtomic},
+    core::*,
 };
-use llvm_sys::LLVMAtomicOrdering::{LLVMAtomicOrderingMonotonic, LLVMAtomicOrderingNotAtomic};
+use passlink::prelude::{InstructionOpcode::*, inkwell::AtomicOrdering::Monotonic, *};
 
 /// The scope of an atomic that names none.
 const SYSTEM: u32 = 1;
+/// Where a call of `llvm.memcpy` or its kin says whether it is volatile.
+const FLAG: u32 = 3;
 
 pub fn volatile(subject: &Subject) -> Plan {
-    let is_access = |it: &Value| {
-        matches!(it.opcode(), LLVMLoad | LLVMStore | LLVMAtomicRMW | LLVMAtomicCmpXchg)
-    };
-    let is_volatile = |it: &Value| match volatile_operand(*it) {
-        Some(flag) => !it.operand(flag).is_zero(),
-        None => is_access(it) && it.is_volatile(),
-    };
-    Plan::each(subject.module.instructions().filter(is_volatile), |it| match volatile_operand(it) {
-        Some(flag) => it.set_operand(flag, it.operand(flag).type_of().zero()),
-        None => it.set_volatile(false),
+    let is_volatile = |it: &Instruction| it.get_volatile().unwrap_or_else(|_| has_flag(*it));
+    Plan::each(subject.module.instructions().filter(is_volatile), |cx, it| match it.is_call() {
+        true => cx.set_operand(it, FLAG, cx.module().get_context().bool_type().const_zero()),
+        false => Ok(it.set_volatile(false)?),
     })
 }
 
 pub fn ordering(subject: &Subject) -> Plan {
-    let is_ordered = |it: &Value| match it.opcode() {
-        LLVMLoad | LLVMStore => it.is_atomic(),
-        LLVMAtomicRMW => it.ordering() != LLVMAtomicOrderingMonotonic,
-        LLVMAtomicCmpXchg => it.success_ordering() != LLVMAtomicOrderingMonotonic,
+    let is_ordered = |it: &Instruction| match it.get_opcode() {
+        Load | Store => it.ordering().is_some(),
+        AtomicRMW | AtomicCmpXchg => it.ordering() != Some(Monotonic),
         _ => false,
     };
-    Plan::each(subject.module.instructions().filter(is_ordered), |it| match it.opcode() {
-        LLVMAtomicRMW => it.set_ordering(LLVMAtomicOrderingMonotonic),
-        LLVMAtomicCmpXchg => {
-            it.set_success_ordering(LLVMAtomicOrderingMonotonic);
-            it.set_failure_ordering(LLVMAtomicOrderingMonotonic);
+    Plan::each(subject.module.instructions().filter(is_ordered), |_, it| {
+        match it.get_opcode() {
+            AtomicRMW => raw!(LLVMSetOrdering(it, LLVMAtomicOrderingMonotonic)),
+            AtomicCmpXchg => {
+                raw!(LLVMSetCmpXchgSuccessOrdering(it, LLVMAtomicOrderingMonotonic));
+                raw!(LLVMSetCmpXchgFailureOrdering(it, LLVMAtomicOrderingMonotonic));
+            }
+            _ => {
+                widen_scope(it);
+                raw!(LLVMSetOrdering(it, LLVMAtomicOrderingNotAtomic));
+            }
         }
-        _ => {
-            it.set_sync_scope(SYSTEM);
-            it.set_ordering(LLVMAtomicOrderingNotAtomic);
-        }
+        Ok(())
     })
 }
 
 pub fn scopes(subject: &Subject) -> Plan {
-    let is_scoped = |it: &Value| it.is_atomic() && it.sync_scope() != SYSTEM;
-    Plan::each(subject.module.instructions().filter(is_scoped), |it| it.set_sync_scope(SYSTEM))
+    let is_scoped =
+        |&it: &Instruction| it.ordering().is_some() && raw!(LLVMGetAtomicSyncScopeID(it)) != SYSTEM;
+    Plan::each(subject.module.instructions().filter(is_scoped), |_, it| {
+        widen_scope(it);
+        Ok(())
+    })
 }
 
-/// Where a call of `llvm.memcpy` or its kin says whether it is volatile.
-fn volatile_operand(instruction: Value) -> Option<u32> {
-    let is_it = instruction.direct_callee()?.name().starts_with(b"llvm.mem")
-        && instruction.argument_count() == 4
-        && instruction.operand(3).type_of() == instruction.function().module().integer_type(1);
-    is_it.then_some(3)
+fn widen_scope(atomic: Instruction) {
+    raw!(LLVMSetAtomicSyncScopeID(atomic, SYSTEM));
+}
+
+fn has_flag(call: Instruction) -> bool {
+    // Only an `i1` reads as both.
+    let is_true = |flag: Value| flag.as_int() == Some(-1) && flag.as_uint() == Some(1);
+    call.direct_callee().is_some_and(|callee| callee.name().starts_with("llvm.mem"))
+        && call.operand(FLAG).is_some_and(is_true)
 }

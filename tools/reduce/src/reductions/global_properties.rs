@@ -2,76 +2,101 @@
 
 use super::Subject;
 use crate::{
-    ir::{Value, ValueKind},
+    edits::{direct_calls, is_special, raw},
+    module::Value,
     plan::Plan,
 };
 use llvm_sys::{
-    LLVMDLLStorageClass::LLVMDefaultStorageClass, LLVMLinkage::LLVMExternalLinkage,
-    LLVMThreadLocalMode::LLVMNotThreadLocal, LLVMUnnamedAddr::LLVMNoUnnamedAddr,
+    LLVMDLLStorageClass::LLVMDefaultStorageClass,
+    LLVMLinkage::LLVMExternalLinkage,
+    LLVMThreadLocalMode::LLVMNotThreadLocal,
+    LLVMUnnamedAddr::LLVMNoUnnamedAddr,
     LLVMVisibility::LLVMDefaultVisibility,
+    comdat::{LLVMGetComdat, LLVMSetComdat},
+    core::*,
 };
+use passlink::{Kind, ModuleExt, ValueExt};
+use std::ptr::null_mut;
+
+unsafe extern "C" {
+    safe fn passlink_reduce_is_dso_local(global: Value) -> bool;
+    safe fn passlink_reduce_clear_dso_local(global: Value);
+}
 
 /// Whether a global has it, and how to clear it.
 type Property = (fn(Value) -> bool, fn(Value));
 
+/// From the C API's getter, what that gives by default, the setter, and what that takes for it.
+macro_rules! property {
+    ($get:ident == $usual:expr, $set:ident = $default:expr) => {
+        (|it| raw!($get(it)) != $usual, |it| raw!($set(it, $default)))
+    };
+    ($get:ident, $set:ident = $default:expr) => {
+        property!($get == $default, $set = $default)
+    };
+}
+
 const LINKAGE: &[Property] = &[
-    (|it| it.linkage() != LLVMExternalLinkage, |it| it.set_linkage(LLVMExternalLinkage)),
-    (|it| it.visibility() != LLVMDefaultVisibility, |it| it.set_visibility(LLVMDefaultVisibility)),
-    (Value::is_dso_local, Value::clear_dso_local),
-    (|it| it.unnamed_addr() != LLVMNoUnnamedAddr, |it| it.set_unnamed_addr(LLVMNoUnnamedAddr)),
+    property!(LLVMGetLinkage, LLVMSetLinkage = LLVMExternalLinkage),
+    property!(LLVMGetVisibility, LLVMSetVisibility = LLVMDefaultVisibility),
+    (|it| passlink_reduce_is_dso_local(it), |it| passlink_reduce_clear_dso_local(it)),
+    property!(LLVMGetUnnamedAddress, LLVMSetUnnamedAddress = LLVMNoUnnamedAddr),
+    property!(LLVMGetDLLStorageClass, LLVMSetDLLStorageClass = LLVMDefaultStorageClass),
     (
-        |it| it.dll_storage() != LLVMDefaultStorageClass,
-        |it| it.set_dll_storage(LLVMDefaultStorageClass),
+        |it| it.kind() == Kind::Variable && raw!(LLVMIsThreadLocal(it)) != 0,
+        |it| raw!(LLVMSetThreadLocalMode(it, LLVMNotThreadLocal)),
     ),
-    (|it| is_variable(it) && it.is_thread_local(), |it| it.set_thread_local(LLVMNotThreadLocal)),
 ];
 
 const PLACEMENT: &[Property] = &[
-    (Value::has_section, Value::clear_section),
-    (Value::has_comdat, Value::clear_comdat),
-    (|it| it.alignment() != 0, |it| it.set_alignment(0)),
+    (|it| !raw!(LLVMGetSection(it)).is_null(), |it| raw!(LLVMSetSection(it, c"".as_ptr()))),
+    (|it| !raw!(LLVMGetComdat(it)).is_null(), |it| raw!(LLVMSetComdat(it, null_mut()))),
+    property!(LLVMGetAlignment, LLVMSetAlignment = 0),
     (
-        |it| is_variable(it) && it.is_externally_initialized(),
-        |it| it.set_externally_initialized(false),
+        |it| it.kind() == Kind::Variable && raw!(LLVMIsExternallyInitialized(it)) != 0,
+        |it| raw!(LLVMSetExternallyInitialized(it, 0)),
     ),
 ];
 
 const OF_FUNCTIONS: &[Property] = &[
-    (Value::has_personality, |it| it.set_personality(None)),
-    (Value::has_prefix, |it| it.set_prefix(None)),
-    (Value::has_prologue, |it| it.set_prologue(None)),
-    (Value::has_collector, Value::clear_collector),
+    property!(LLVMHasPersonalityFn == 0, LLVMSetPersonalityFn = null_mut()),
+    property!(LLVMHasPrefixData == 0, LLVMSetPrefixData = null_mut()),
+    property!(LLVMHasPrologueData == 0, LLVMSetPrologueData = null_mut()),
+    (|it| !raw!(LLVMGetGC(it)).is_null(), |it| raw!(LLVMSetGC(it, null_mut()))),
     (
-        |it| it.convention() != 0,
+        |it| raw!(LLVMGetFunctionCallConv(it)) != 0,
         |it| {
-            it.set_convention(0);
-            it.direct_calls().for_each(|call| call.set_call_convention(0));
+            raw!(LLVMSetFunctionCallConv(it, 0));
+            let calls = it.to().into_iter().flat_map(direct_calls);
+            calls.for_each(|call| raw!(LLVMSetInstructionCallConv(call, 0)));
         },
     ),
 ];
 
 pub fn linkage(subject: &Subject) -> Plan {
-    plan(subject.module.globals(), LINKAGE)
+    plan(subject.module.globals().into_iter(), LINKAGE)
 }
 
 pub fn placement(subject: &Subject) -> Plan {
-    plan(subject.module.functions().chain(subject.module.variables()), PLACEMENT)
+    plan(
+        subject.module.of_kind(Kind::Function).chain(subject.module.of_kind(Kind::Variable)),
+        PLACEMENT,
+    )
 }
 
 pub fn of_functions(subject: &Subject) -> Plan {
-    plan(subject.module.functions(), OF_FUNCTIONS)
+    plan(subject.module.of_kind(Kind::Function), OF_FUNCTIONS)
 }
 
 fn plan(globals: impl Iterator<Item = Value>, properties: &'static [Property]) -> Plan {
-    let sites = globals.filter(|global| !global.is_special()).flat_map(|global| {
+    let sites = globals.filter(|&global| !is_special(global)).flat_map(|global| {
         properties
             .iter()
             .filter(move |(has, _)| has(global))
             .map(move |&(_, clear)| (global, clear))
     });
-    Plan::each_with(sites, |global, clear| clear(global))
-}
-
-fn is_variable(global: Value) -> bool {
-    global.kind() == ValueKind::LLVMGlobalVariableValueKind
+    Plan::each_with(sites, |_, global, clear| {
+        clear(global);
+        Ok(())
+    })
 }

@@ -2,9 +2,11 @@
 
 use super::Subject;
 use crate::{
-    ir::{Anchor, Opcode, Value},
+    edits::{add_parameters, erase, is_leading, is_removable},
+    module::{Cx, Function, Instruction},
     plan::Plan,
 };
+use passlink::prelude::*;
 use std::collections::HashSet;
 
 /// What the users of a removed instruction get in its place.
@@ -24,60 +26,62 @@ pub fn to_zero(subject: &Subject) -> Plan {
     plan(subject.module.definitions(), StandIn::Zero)
 }
 
-fn plan(functions: impl Iterator<Item = Value>, stand_in: StandIn) -> Plan {
-    let removable = functions.flat_map(Value::body).filter(|it| it.is_removable());
-    Plan::together(removable, move |chosen| remove(chosen, stand_in))
+fn plan(functions: impl Iterator<Item = Function>, stand_in: StandIn) -> Plan {
+    let removable = functions.flat_map(Function::instructions).filter(|&it| is_removable(it));
+    Plan::together(removable, move |cx, chosen| remove(cx, chosen, stand_in))
 }
 
-pub fn remove(instructions: &[Value], stand_in: StandIn) {
-    let doomed: HashSet<_> = instructions.iter().collect();
-    let is_missed = |it: Value| {
+pub fn remove(cx: &Cx, instructions: &[Instruction], stand_in: StandIn) {
+    let doomed: HashSet<_> =
+        instructions.iter().filter(|_| stand_in == StandIn::Argument).collect();
+    let is_missed = |it: &Instruction| {
         stand_in == StandIn::Argument
-            && it.type_of().is_plain()
-            && it.users().any(|user| !doomed.contains(&user))
+            && it.users().iter().any(|user| !doomed.contains(user))
+            && it.type_of().basic().is_some()
     };
+    let (missed, unmissed): (Vec<_>, Vec<_>) = instructions.iter().copied().partition(is_missed);
     // A function that gets new parameters has its calls rebuilt, and some of those are doomed.
-    let missed: Vec<_> = instructions.iter().copied().filter(|&it| is_missed(it)).collect();
     let groups = missed.chunk_by(|a, b| a.function() == b.function());
     let groups: Vec<Vec<_>> =
-        groups.map(|it| it.iter().copied().map(Anchor::new).collect()).collect();
-    let unmissed: Vec<_> = instructions.iter().copied().filter(|&it| !is_missed(it)).collect();
-    unmissed.into_iter().for_each(Value::erase);
-    for group in groups {
-        let values = || group.iter().filter_map(Anchor::get);
-        let types: Vec<_> = values().map(Value::type_of).collect();
-        let function = values().next().expect("a group is not empty").function();
-        let parameters = function.add_parameters(&types);
-        values().zip(parameters).for_each(|(value, parameter)| value.replace(parameter));
-    }
+        groups.map(|it| it.iter().copied().map(Tracked::new).collect()).collect();
+    unmissed.into_iter().for_each(|it| _ = erase(cx, it));
+    groups.iter().for_each(|group| _ = replace_by_parameters(cx, group));
+}
+
+fn replace_by_parameters(cx: &Cx, group: &[Tracked<Instruction>]) -> Result<()> {
+    let values = || group.iter().filter_map(Tracked::get);
+    let types: Vec<_> = values().filter_map(|it| it.type_of().basic()).collect();
+    let function = values().next().and_then(ValueExt::function).context("none is left")?;
+    let parameters = add_parameters(cx, function, &types)?;
+    values().zip(parameters).try_for_each(|(value, parameter)| cx.replace(value, parameter))
 }
 
 /// Replaces an instruction by the value that LLVM knows it to have.
 pub fn simplify(subject: &Subject) -> Plan {
-    let simpler = |it: Value| it.simplified().filter(|&value| value != it && it.is_removable());
-    Plan::each(subject.module.instructions().filter(|&it| simpler(it).is_some()), move |it| {
-        if let Some(value) = simpler(it) {
-            it.replace(value);
-        }
+    let simpler = |cx: &Cx, it| cx.simplified(it).filter(|_| is_removable(it));
+    let sites = subject.ask(|cx| {
+        subject.module.instructions().filter(|&it| simpler(cx, it).is_some()).collect::<Vec<_>>()
+    });
+    Plan::each(sites.into_iter(), move |cx, it| {
+        cx.replace(it, simpler(cx, it).context("no longer")?)
     })
 }
 
 /// Unlike LLVM's pass, this can leave in memory the one variable that has to stay there.
 pub fn promote(subject: &Subject) -> Plan {
-    let allocas = subject.module.instructions().filter(|it| it.opcode() == Opcode::LLVMAlloca);
-    Plan::each(allocas, Value::promote).if_smaller()
+    let allocas =
+        subject.module.instructions().filter(|it| it.get_opcode() == InstructionOpcode::Alloca);
+    Plan::each(allocas, |cx, alloca| cx.promote(&[alloca])).if_smaller()
 }
 
 /// Moves an instruction down to its only user, which may leave its own block empty.
 pub fn sink(subject: &Subject) -> Plan {
-    let target = |it: Value| match it.users().collect::<Vec<_>>()[..] {
-        [user] if user.block() != it.block() && !user.is_leading() => Some(user),
+    let target = |it: Instruction| match it.users()[..] {
+        [user] if user.get_parent() != it.get_parent() => user.before(),
         _ => None,
     };
-    let movable = subject.module.instructions().filter(|it| it.is_removable() && !it.is_leading());
-    Plan::each(movable.filter(|&it| target(it).is_some()), move |it| {
-        if let Some(user) = target(it) {
-            it.move_before(user);
-        }
+    let movable = subject.module.instructions().filter(|&it| is_removable(it) && !is_leading(it));
+    Plan::each(movable.filter(|&it| target(it).is_some()), move |cx, it| {
+        cx.move_to(it, target(it).context("no longer")?)
     })
 }

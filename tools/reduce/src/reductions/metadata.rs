@@ -1,14 +1,20 @@
 //! Removes metadata.
 
 use super::Subject;
-use crate::{ir::Value, plan::Plan};
+use crate::{
+    metadata::{self, children, detach, is_distinct, is_node, is_tuple, set_child_tuple},
+    module::Value,
+    plan::Plan,
+};
 
 pub fn attachments(subject: &Subject) -> Plan {
-    let sites = subject
-        .module
-        .annotated()
-        .flat_map(|owner| owner.attachments().into_iter().map(move |(kind, _)| (owner, kind)));
-    Plan::each_with(sites, Value::detach)
+    let sites = subject.module.annotated().flat_map(|owner| {
+        metadata::attachments(owner).into_iter().map(move |(kind, _)| (owner, kind))
+    });
+    Plan::each_with(sites, |_, owner, kind| {
+        detach(owner, kind);
+        Ok(())
+    })
 }
 
 /// Takes nodes out of `llvm.module.flags`, `llvm.ident` and the like.
@@ -30,13 +36,13 @@ pub fn named(subject: &Subject) -> Plan {
 
 /// Empties what distinct tuples hold, such as the properties of a loop.
 pub fn distinct(subject: &Subject) -> Plan {
-    let tuples = subject.module.nodes().into_iter().filter(|it| it.is_tuple() && it.is_distinct());
+    let tuples = subject.module.nodes().into_iter().filter(|&it| is_tuple(it) && is_distinct(it));
     let sites = tuples.flat_map(|tuple| {
-        let is_full = move |it: Value| it != tuple && it.is_node() && !it.children().is_empty();
-        let full = (0..).zip(tuple.children()).filter(move |(_, child)| child.is_some_and(is_full));
+        let is_full = move |it: Value| it != tuple && is_node(it) && !children(it).is_empty();
+        let full = (0..).zip(children(tuple)).filter(move |(_, child)| child.is_some_and(is_full));
         full.map(move |(index, _)| (tuple, index))
     });
     Plan::list(sites, |chosen| {
-        chosen.iter().for_each(|&(tuple, index)| tuple.set_child_tuple(index, &[]));
+        chosen.iter().for_each(|&(tuple, index)| set_child_tuple(tuple, index, &[]));
     })
 }

@@ -24,16 +24,18 @@ mod pipeline;
 mod returns;
 
 use crate::{
-    ir::{Module, Value},
+    module::{Cx, Function, Module},
     oracle::Execution,
     pipeline::Pipeline,
     plan::Plan,
 };
+use passlink::{FunctionExt, internal::Editor};
 use std::{cell::RefCell, collections::HashSet, rc::Rc};
 
 /// What is being reduced.
 pub struct Subject {
     pub module: Module,
+    pub editor: Editor,
     pub pipeline: Rc<RefCell<Pipeline>>,
     /// The function that the failing pass was working on.
     pub focus: Option<Vec<u8>>,
@@ -46,10 +48,18 @@ impl Subject {
         self.execution == Execution::Certain
     }
 
+    /// For questions to LLVM's analyses.
+    fn ask<T: Default>(&self, question: impl FnOnce(&Cx) -> T) -> T {
+        let mut answer = T::default();
+        // SAFETY: a question erases nothing.
+        _ = unsafe { self.editor.edit(|cx| answer = question(cx)) };
+        answer
+    }
+
     /// The functions that may get new parameters. Direct calls pass zero for those, but a program
     /// that enters a function in any other way would read garbage.
-    fn open_functions(&self) -> impl Iterator<Item = Value> {
-        let main = self.module.function(b"main").filter(|main| !main.is_declaration());
+    fn open_functions(&self) -> impl Iterator<Item = Function> {
+        let main = self.module.main();
         self.module.definitions().filter(move |&function| match self.execution {
             Execution::Possible if main.is_some() => {
                 Some(function) != main && function.is_only_called()

@@ -2,78 +2,73 @@
 
 use super::Subject;
 use crate::{
-    ir::{Anchor, Type, Value, ValueKind},
+    edits::{add_parameters, free_operands, is_removable},
+    module::{Function, Instruction, Value},
     plan::Plan,
 };
+use passlink::prelude::{inkwell::types::BasicTypeEnum, *};
 
 pub fn to_zero(subject: &Subject) -> Plan {
-    to_constant(subject, |of| Some(of.zero()), |operand| !operand.is_zero())
+    to_constant(subject, Type::zero, |operand| !operand.is_zero())
 }
 
 pub fn to_one(subject: &Subject) -> Plan {
-    to_constant(subject, Type::one, |operand| !operand.is_zero())
+    to_constant(subject, |of| of.int(1).or_else(|| of.float(1.0)), |operand| !operand.is_zero())
 }
 
 pub fn to_nan(subject: &Subject) -> Plan {
-    to_constant(subject, Type::nan, |operand| !operand.is_constant())
+    to_constant(subject, |of| of.float(f64::NAN), |operand| !operand.is_constant_value())
 }
 
 pub fn to_poison(subject: &Subject) -> Plan {
     if subject.is_run() {
         return Plan::nothing();
     }
-    to_constant(subject, |of| Some(of.poison()), |operand| !operand.is_constant())
+    to_constant(subject, Type::poison, |operand| !operand.is_constant_value())
 }
 
 fn to_constant(
     subject: &Subject,
-    constant: fn(Type) -> Option<Value>,
+    constant: fn(Type<'static>) -> Option<Value>,
     is_plainer_than: fn(Value) -> bool,
 ) -> Plan {
-    let sites = operands(subject.module.definitions()).filter_map(|(user, index)| {
-        let old = user.operand(index);
+    let sites = operands(subject.module.definitions()).filter_map(|(user, index, old)| {
         let new = constant(old.type_of()).filter(|&new| new != old && is_plainer_than(old))?;
         Some((user, (index, new)))
     });
-    Plan::each_with(sites, |user, (index, new)| user.replace_operand(index, new))
+    Plan::each_with(sites, |cx, user, (index, new)| cx.set_operand(user, index, new))
 }
 
 /// Turns globals and constant expressions into parameters.
 pub fn to_arguments(subject: &Subject) -> Plan {
-    use ValueKind::*;
-    let sites = operands(subject.open_functions()).filter(|(user, index)| {
-        let kind = user.operand(*index).kind();
-        matches!(
-            kind,
-            LLVMGlobalVariableValueKind | LLVMFunctionValueKind | LLVMConstantExprValueKind
-        )
+    let sites = operands(subject.open_functions()).filter_map(|(user, index, old)| {
+        let is_address = matches!(old.kind(), Kind::Variable | Kind::Function | Kind::Expression);
+        Some((user, (index, old.type_of().basic().filter(|_| is_address)?)))
     });
-    Plan::each_with(sites, |user, index| {
+    Plan::each_with(sites, |cx, user, (index, of): (_, BasicTypeEnum)| {
         // If the user is a recursive call, it is rebuilt with its function.
-        let anchor = Anchor::new(user);
-        let parameter = user.function().add_parameters(&[user.operand(index).type_of()])[0];
-        anchor.get().inspect(|user| user.replace_operand(index, parameter));
+        let tracked = Tracked::new(user);
+        let added = add_parameters(cx, user.function().context("it is erased")?, &[of])?;
+        cx.set_operand(tracked.get().context("it is erased")?, index, added[0])
     })
 }
 
 /// Lets an instruction's users skip it, for one of its operands or one of theirs.
 pub fn skip(subject: &Subject) -> Plan {
-    let used = subject.module.instructions().filter(|it| it.is_removable() && it.is_used());
+    let used = subject.module.instructions().filter(|&it| is_removable(it) && it.is_used());
     let sites = used.flat_map(|it| (0..sources(it).len()).map(move |index| (it, index)));
-    Plan::each_with(sites, |it, index| {
-        if let Some(&source) = sources(it).get(index) {
-            it.replace(source);
-        }
+    Plan::each_with(sites, |cx, it, index| {
+        cx.replace(it, *sources(it).get(index).context("no longer")?)
     })
 }
 
 /// The values of an instruction's own type that it is computed from, the nearest first.
-fn sources(instruction: Value) -> Vec<Value> {
-    let inputs = |user: Value| user.free_operands().map(move |index| user.operand(index));
-    let further = inputs(instruction).filter_map(Value::as_instruction).flat_map(inputs);
+fn sources(instruction: Instruction) -> Vec<Value> {
+    let inputs = |user| free_operands(user).map(|(_, operand)| operand);
+    let further = inputs(instruction).filter_map(ValueExt::instruction).flat_map(inputs);
     let mut sources = Vec::new();
     for source in inputs(instruction).chain(further) {
-        let fits = source.type_of() == instruction.type_of() && source != instruction;
+        let fits = source.has_type_of(instruction) && source != instruction.into();
         if fits && !source.is_zero() && !sources.contains(&source) {
             sources.push(source);
         }
@@ -81,7 +76,9 @@ fn sources(instruction: Value) -> Vec<Value> {
     sources
 }
 
-fn operands(functions: impl Iterator<Item = Value>) -> impl Iterator<Item = (Value, u32)> {
-    let users = functions.flat_map(Value::body);
-    users.flat_map(|user| user.free_operands().map(move |index| (user, index)))
+fn operands(
+    functions: impl Iterator<Item = Function>,
+) -> impl Iterator<Item = (Instruction, u32, Value)> {
+    let users = functions.flat_map(Function::instructions);
+    users.flat_map(|user| free_operands(user).map(move |(index, operand)| (user, index, operand)))
 }

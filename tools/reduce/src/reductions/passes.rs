@@ -10,7 +10,7 @@ const DEFAULT: &str =
 pub fn chosen(subject: &Subject) -> Plan {
     let (module, pipeline) = (subject.module, subject.options.ir_passes.clone());
     let pipeline = pipeline.unwrap_or(DEFAULT.into());
-    Plan::once(true, move || _ = module.run_passes(&pipeline, None)).if_smaller_in_the_end()
+    Plan::once(true, move |_| _ = module.run_passes(&pipeline, None)).if_smaller_in_the_end()
 }
 
 /// Each of these may keep a failure that the whole of [`DEFAULT`] would lose.
@@ -25,6 +25,8 @@ pub fn single(subject: &Subject) -> Plan {
 }
 
 pub fn simplify_cfg(subject: &Subject) -> Plan {
-    let functions = subject.module.definitions().filter(|it| it.blocks().nth(1).is_some());
-    Plan::each(functions, |it| _ = it.module().run_passes("simplifycfg", Some(it))).if_smaller()
+    let functions =
+        subject.module.definitions().filter(|it| it.get_basic_block_iter().nth(1).is_some());
+    let module = subject.module;
+    Plan::each(functions, move |_, it| module.run_passes("simplifycfg", Some(it))).if_smaller()
 }
