@@ -65,10 +65,12 @@ pub fn new_workspace(workspace: &Workspace, name: &str, folder: &Path) -> Result
     let mut profiles = DocumentMut::new();
     profiles["profile"] = codegen::read(&workspace.root.join("Cargo.toml"))?["profile"].clone();
     fs::write(path, format!("{manifest}{profiles}"))?;
-    fs::copy(workspace.root.join("Cargo.lock"), folder.join("Cargo.lock"))?;
+    for file in ["Cargo.lock", "passes/clippy.toml"] {
+        fs::copy(workspace.root.join(file), folder.join(file))?;
+    }
 
     println!("In {}, edit passes/{name}/src/lib.rs, then:", folder.display());
-    println!("  cargo build\n  cargo test\n  {} passes", stock("lit")?.line());
+    println!("  cargo build\n  cargo clippy\n  cargo test\n  {} passes", stock("lit")?.line());
     Ok(())
 }
 

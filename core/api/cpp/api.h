@@ -151,7 +151,8 @@ bool passlink_may_erase(LLVMValueRef instruction);
 void passlink_erase(PasslinkGraveyardRef, LLVMValueRef instruction);
 /// No other block leads to these.
 void passlink_erase_blocks(PasslinkGraveyardRef, const LLVMBasicBlockRef *blocks, size_t count);
-void passlink_erase_body(PasslinkGraveyardRef, LLVMValueRef function);
+/// Of a function or a variable.
+void passlink_erase_definition(PasslinkGraveyardRef, LLVMValueRef global);
 void passlink_erase_global(PasslinkGraveyardRef, LLVMValueRef global);
 /// Constants that hold a global change only when the graveyard is freed.
 void passlink_replace_uses(PasslinkGraveyardRef, LLVMValueRef value, LLVMValueRef with);
@@ -214,7 +215,7 @@ typedef struct {
 /// A null result is the old one.
 LLVMValueRef passlink_change_signature(PasslinkGraveyardRef, LLVMValueRef function,
                                        LLVMTypeRef result, const PasslinkParameter *, size_t count);
-bool passlink_inline(PasslinkGraveyardRef, LLVMValueRef call);
+bool passlink_inline(PasslinkGraveyardRef, LLVMValueRef call, bool has_target);
 LLVMValueRef passlink_outline(PasslinkGraveyardRef, const LLVMBasicBlockRef *blocks, size_t count);
 LLVMValueRef passlink_demote(PasslinkGraveyardRef, LLVMValueRef instruction);
 void passlink_promote(PasslinkGraveyardRef, const LLVMValueRef *allocas, size_t count);

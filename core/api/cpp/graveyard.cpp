@@ -224,7 +224,12 @@ void passlink_erase_blocks(PasslinkGraveyardRef Graveyard, const LLVMBasicBlockR
   }
 }
 
-void passlink_erase_body(PasslinkGraveyardRef Graveyard, LLVMValueRef Handle) {
+void passlink_erase_definition(PasslinkGraveyardRef Graveyard, LLVMValueRef Handle) {
+  unwrap<GlobalObject>(Handle)->setComdat(nullptr);
+  if (auto *Variable = dyn_cast<GlobalVariable>(unwrap(Handle))) {
+    Variable->setInitializer(nullptr);
+    return Variable->setLinkage(GlobalValue::ExternalLinkage);
+  }
   Function &F = *unwrap<Function>(Handle);
   Graveyard->Analyses.clear(F, Erased);
   for (BasicBlock &Block : F)
@@ -236,15 +241,12 @@ void passlink_erase_body(PasslinkGraveyardRef Graveyard, LLVMValueRef Handle) {
     }
   Graveyard->Blocks->splice(Graveyard->Blocks->end(), &F);
   F.deleteBody();
-  F.setComdat(nullptr);
 }
 
 void passlink_erase_global(PasslinkGraveyardRef Graveyard, LLVMValueRef Handle) {
   GlobalValue *Global = unwrap<GlobalValue>(Handle);
-  if (isa<Function>(Global))
-    passlink_erase_body(Graveyard, Handle);
-  else if (auto *Variable = dyn_cast<GlobalVariable>(Global))
-    Variable->setInitializer(nullptr);
+  if (isa<Function, GlobalVariable>(Global))
+    passlink_erase_definition(Graveyard, Handle);
   else
     Graveyard->release(Global->getOperandUse(0));
   Global->setName("");

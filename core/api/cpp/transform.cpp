@@ -37,6 +37,16 @@ bool cannotDuplicate(Instruction &I) {
   return isa<CallBase>(I) && cast<CallBase>(I).cannotDuplicate();
 }
 
+/// Whether what it does belongs to the frame that it runs in.
+bool needsFrame(Instruction &I) {
+  using namespace Intrinsic;
+  static constexpr ID OfFrame[] = {addressofreturnaddress, experimental_deoptimize, frameaddress, gcroot,
+                                   localescape, returnaddress, sponentry};
+  auto *Call = dyn_cast<CallBase>(&I);
+  return holdsToken(I) || (Call && (Call->hasFnAttr(Attribute::ReturnsTwice) || Call->isMustTailCall() ||
+                                    is_contained(OfFrame, Call->getIntrinsicID())));
+}
+
 struct Signature {
   Type *Result;
   ArrayRef<PasslinkParameter> Parameters;
@@ -218,7 +228,7 @@ LLVMValueRef passlink_change_signature(PasslinkGraveyardRef Graveyard, LLVMValue
   return wrap(New);
 }
 
-bool passlink_inline(PasslinkGraveyardRef Graveyard, LLVMValueRef Handle) {
+bool passlink_inline(PasslinkGraveyardRef Graveyard, LLVMValueRef Handle, bool HasTarget) {
   CallBase *Call = unwrap<CallBase>(Handle);
   Function *Callee = Call->getCalledFunction(), *Caller = Call->getFunction();
   InlineFunctionInfo Info;
@@ -226,8 +236,7 @@ bool passlink_inline(PasslinkGraveyardRef Graveyard, LLVMValueRef Handle) {
       Callee->isPresplitCoroutine() || Callee->hasFnAttribute(Attribute::Naked) ||
       Call->isMustTailCall() || Call->getAttributes().hasFnAttr(Attribute::NoInline) ||
       !AttributeFuncs::areInlineCompatible(*Caller, *Callee) ||
-      !Graveyard->Analyses.getResult<TargetIRAnalysis>(*Caller).areInlineCompatible(Caller,
-                                                                                    Callee) ||
+      (HasTarget && !Graveyard->Analyses.getResult<TargetIRAnalysis>(*Caller).areInlineCompatible(Caller, Callee)) ||
       !isInlineViable(*Callee).isSuccess() || !CanInlineCallSite(*Call, Info).isSuccess())
     return false;
   // LLVM folds these when the edge goes.
@@ -242,17 +251,8 @@ LLVMValueRef passlink_outline(PasslinkGraveyardRef Graveyard, const LLVMBasicBlo
                               size_t Count) {
   ArrayRef<BasicBlock *> Blocks = unwrapAll<BasicBlock>(Handles, Count);
   Function &F = *Blocks.front()->getParent();
-  // What these do belongs to the frame that they run in.
-  auto NeedsFrame = [](Instruction &I) {
-    auto *Call = dyn_cast<CallBase>(&I);
-    return holdsToken(I) ||
-           (Call && (Call->hasFnAttr(Attribute::ReturnsTwice) || Call->isMustTailCall() ||
-                     is_contained({Intrinsic::returnaddress, Intrinsic::frameaddress,
-                                   Intrinsic::addressofreturnaddress},
-                                  Call->getIntrinsicID())));
-  };
   if (F.isPresplitCoroutine() || F.hasFnAttribute(Attribute::Naked) ||
-      any_of(Blocks, [&](BasicBlock *Block) { return any_of(*Block, NeedsFrame); }))
+      any_of(Blocks, [&](BasicBlock *Block) { return any_of(*Block, needsFrame); }))
     return nullptr;
   CodeExtractor Extractor(Blocks);
   if (!Extractor.isEligible())

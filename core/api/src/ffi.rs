@@ -118,7 +118,7 @@ unsafe extern "C" {
     pub safe fn passlink_may_erase(instruction: Instruction) -> bool;
     pub safe fn passlink_erase(_: Graveyard, instruction: Instruction);
     pub fn passlink_erase_blocks(_: Graveyard, blocks: *const Block, count: usize);
-    pub safe fn passlink_erase_body(_: Graveyard, function: Function);
+    pub safe fn passlink_erase_definition(_: Graveyard, global: Value);
     pub safe fn passlink_erase_global(_: Graveyard, global: Value);
     pub safe fn passlink_replace_uses(_: Graveyard, value: Value, with: Value);
     pub safe fn passlink_track(value: Value) -> NonNull<c_void>;
@@ -184,7 +184,7 @@ unsafe extern "C" {
         parameters: *const RawParameter,
         count: usize,
     ) -> Option<Function>;
-    pub safe fn passlink_inline(_: Graveyard, call: Instruction) -> bool;
+    pub safe fn passlink_inline(_: Graveyard, call: Instruction, has_target: bool) -> bool;
     pub fn passlink_outline(_: Graveyard, blocks: *const Block, count: usize) -> Option<Function>;
     pub safe fn passlink_demote(_: Graveyard, instruction: Instruction) -> Option<PointerValue>;
     pub fn passlink_promote(_: Graveyard, allocas: *const Instruction, count: usize);

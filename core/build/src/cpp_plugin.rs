@@ -1,4 +1,4 @@
-//! Builds an existing C++ pass plugin into a pass crate.
+//! Builds C++ into a pass crate: an existing plugin, or functions for a pass in Rust to call.
 
 use crate::{Llvm, cargo, llvm::output};
 use anyhow::{Result, ensure};
@@ -32,12 +32,7 @@ impl CppPlugin {
 
     pub fn compile(self) {
         cargo::run(|llvm| {
-            let mut build = llvm.cpp()?;
-            build.flags(&self.flags).flag("-MMD").files(&self.sources);
-            let objects = build.try_compile_intermediates()?;
-            for object in &objects {
-                watch_dependencies(&object.with_extension("d"))?;
-            }
+            let objects = self.objects(llvm)?;
             let name = env::var("CARGO_PKG_NAME")?.replace('-', "_");
             isolate(llvm, &objects, &name)?;
             println!("cargo::rustc-env=PASSLINK_CPP_ENTRY={ENTRY}.{name}");
@@ -49,6 +44,25 @@ impl CppPlugin {
                 .try_compile(&name)?)
         });
     }
+
+    fn objects(&self, llvm: &Llvm) -> Result<Vec<PathBuf>> {
+        let mut build = llvm.cpp()?;
+        let objects = build
+            .flags(&self.flags)
+            .flag("-MMD")
+            .files(&self.sources)
+            .try_compile_intermediates()?;
+        objects.iter().try_for_each(|object| watch_dependencies(&object.with_extension("d")))?;
+        Ok(objects)
+    }
+}
+
+/// Compiles C++ files against LLVM's headers, and links them into this crate.
+pub fn cpp(sources: impl IntoIterator<Item = impl AsRef<Path>>) {
+    cargo::run(|llvm| {
+        let name = env::var("CARGO_PKG_NAME")?.replace('-', "_") + "_cpp";
+        Ok(llvm.cpp()?.objects(CppPlugin::new(sources).objects(llvm)?).try_compile(&name)?)
+    });
 }
 
 /// Reruns the build script when a file in a make-style dependency list changes.

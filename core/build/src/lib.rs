@@ -5,6 +5,7 @@
 //! | your own `opt`, `lto`, `reduce` or `passcc` | [`link_tool`] |
 //! | your own linker plugin | [`link_linker_plugin`] |
 //! | a pass that carries a runtime | [`runtime`] |
+//! | a pass with a C++ file | [`cpp`] |
 //! | an existing C++ plugin | [`CppPlugin`] |
 //! | passlink's own crates | [`Bridge`] |
 #![forbid(unsafe_code)]
@@ -17,7 +18,7 @@ mod llvm;
 mod runtime;
 
 pub use bridge::Bridge;
-pub use cpp_plugin::CppPlugin;
+pub use cpp_plugin::{CppPlugin, cpp};
 pub use llvm::Llvm;
 pub use runtime::runtime;
 

@@ -31,20 +31,22 @@ pub struct Increment<'ir> {
 }
 
 impl<'ir> Increment<'ir> {
-    pub fn new(module: &Module<'ir>, cx: &PassContext<'ir>) -> Self {
+    pub fn new(module: &Module<'ir>, cx: &PassContext<'ir>) -> Result<Self> {
         let context = module.get_context();
         let alone = module
             .get_global(ALONE)
             .unwrap_or_else(|| module.add_global(context.i64_type(), None, ALONE));
         // libtool may have declared it with another type, and then another object defines it.
-        if alone.is_declaration() && alone.get_value_type() == context.i64_type().into() {
-            alone.set_initializer(&context.i64_type().const_zero());
+        if alone.is_declaration()
+            && alone.content_type() == Some(Type::Basic(context.i64_type().into()))
+        {
+            cx.set_initializer(alone, context.i64_type().const_zero())?;
             alone.set_linkage(Linkage::WeakAny);
         }
         alone.set_visibility(GlobalVisibility::Hidden);
         cx.keep(alone);
 
-        let triple = module.get_triple().as_str().to_string_lossy().into_owned();
+        let triple = cx.target();
         let assembly = (triple.starts_with("x86_64-") && !triple.ends_with("x32")).then(|| {
             let pointer = context.ptr_type(Default::default()).into();
             let signature = context.i64_type().fn_type(&[pointer, pointer], false);
@@ -53,7 +55,7 @@ impl<'ir> Increment<'ir> {
                 context.create_inline_asm(signature, code, operands, true, false, None, false);
             (signature, code)
         });
-        Self { alone: alone.as_pointer_value(), assembly }
+        Ok(Self { alone: alone.as_pointer_value(), assembly })
     }
 
     pub fn build(&self, builder: &Builder<'ir>, counter: PointerValue<'ir>) -> Result<()> {

@@ -37,16 +37,16 @@ fn run<'ir>(module: &Module<'ir>, cx: &PassContext<'ir>) -> Result<Changed> {
     let context = module.get_context();
     let records = context.const_string(&records, false);
     let table = module.add_global(records.get_type(), None, "call_counts");
-    table.set_initializer(&records);
+    cx.set_initializer(table, records)?;
     table.set_linkage(Linkage::Private);
     table.set_section(Some(SECTION));
     table.set_alignment(COUNTER_SIZE as u32);
     cx.keep(table);
     let runtime = module.declare("__call_count_start", context.void_type().fn_type(&[], false))?;
-    cx.keep(runtime.as_global_value());
+    cx.keep(runtime);
 
     COUNTED.add(counters.len());
-    let increment = Increment::new(module, cx);
+    let increment = Increment::new(module, cx)?;
     for (entry, offset) in counters {
         let offset = context.i64_type().const_int(offset as u64, false);
         cx.insert(entry, |builder| {

@@ -1,7 +1,5 @@
 //! Gives the calls that pass the same constants their own copy of the callee, with those folded in.
-//!
-//! Each copy is made and simplified on trial. It stays if it is clearly smaller than the original,
-//! or if a call through a pointer has become a direct one.
+//! A copy stays if it is clearly smaller, or if a call through a pointer has become a direct one.
 #![forbid(unsafe_code)]
 
 use inkwell::{attributes::AttributeLoc, module::Linkage, values::GlobalValue};
@@ -23,7 +21,8 @@ option! { COPIES: usize = 3, "specialize-copies", "The most copies of one functi
 option! { LARGEST: i64 = 1000, "specialize-size", "The size of the largest function that is copied" }
 statistic! { KEPT, "copies made" }
 
-const FOLDING: &str = "sccp,instcombine<no-verify-fixpoint>,simplifycfg,adce";
+/// The constants that a call passes and its callee uses, by their index.
+type Wish<'ir> = Vec<(u32, Value<'ir>)>;
 
 fn run(_: &Module, cx: &PassContext) -> Result<Changed> {
     for function in cx.functions().filter(|&it| may_copy(it)) {
@@ -54,11 +53,7 @@ fn may_copy(function: FunctionValue) -> bool {
         || function.instructions().any(is_assembly))
 }
 
-/// The constants that a call passes and the function uses, by their index.
-fn constants<'ir>(
-    call: InstructionValue<'ir>,
-    function: FunctionValue<'ir>,
-) -> Vec<(u32, Value<'ir>)> {
+fn constants<'ir>(call: InstructionValue<'ir>, function: FunctionValue<'ir>) -> Wish<'ir> {
     let folds = |index, argument: Value| {
         let is_copied = function.attributes_at(AttributeLoc::Param(index)).get("byval").is_some();
         let is_table = argument.to().is_some_and(GlobalValue::is_constant) && !is_copied;
@@ -81,20 +76,20 @@ fn measure(function: FunctionValue, cx: &PassContext) -> (i64, usize) {
 fn specialize<'ir>(
     function: FunctionValue<'ir>,
     (size, indirect): (i64, usize),
-    wish: &[(u32, Value<'ir>)],
+    wish: &Wish<'ir>,
     cx: &PassContext<'ir>,
 ) -> Result<()> {
     let name = format!("{}.specialized", function.name());
     let Some((copy, _)) = cx.clone_function(function, &name)? else { return Ok(()) };
     let parameters: Vec<_> = copy.parameters().collect();
     wish.iter().try_for_each(|&(index, it)| cx.replace_uses(parameters[index as usize], it))?;
-    cx.run_passes(copy, FOLDING)?;
+    cx.run_passes(copy, "sccp,instcombine<no-verify-fixpoint>,simplifycfg,adce")?;
     let (new_size, new_indirect) = measure(copy, cx);
     if new_size * 5 > size * 4 && new_indirect >= indirect {
         return cx.erase_global(copy);
     }
     // Recursive calls in the copy may pass the same constants, and are among these.
-    for call in function.call_sites().into_iter().filter(|&it| constants(it, function) == wish) {
+    for call in function.call_sites().into_iter().filter(|&it| constants(it, function) == *wish) {
         cx.set_callee(call, copy)?;
         cx.remark(Remark::Passed, "Specialized", call, format_args!("now calls {}", copy.name()));
     }

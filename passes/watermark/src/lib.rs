@@ -34,7 +34,7 @@ fn run<'ir>(module: &Module<'ir>, cx: &PassContext<'ir>) -> Result<Changed> {
         [word(tag), word(scrambled.len() as u64), context.const_string(&scrambled, false).into()];
     let content = context.const_struct(&fields, false);
     let record = module.add_global(content.get_type(), None, &name);
-    record.set_initializer(&content);
+    cx.set_initializer(record, content)?;
     record.set_constant(true);
     record.set_section(Some(SECTION));
     record.set_alignment(8);
@@ -44,7 +44,7 @@ fn run<'ir>(module: &Module<'ir>, cx: &PassContext<'ir>) -> Result<Changed> {
     record.set_comdat(module.get_or_insert_comdat(&name));
     cx.keep(record);
     let runtime = module.declare("__wm_start", context.void_type().fn_type(&[], false))?;
-    cx.keep(runtime.as_global_value());
+    cx.keep(runtime);
     Ok(Changed::Instructions)
 }
 

@@ -24,12 +24,16 @@
 ; LOOP-NEXT: measuring g
 ; LOOP-NEXT: size 4
 
+; A result that rests on other functions is not kept, however it has reached them.
+; RUN: %test-opt -passes='function(custom-beyond),function(custom-silence),function(custom-beyond)' -disable-output %s \
+; RUN:   | FileCheck %s --check-prefix=BEYOND
+; BEYOND: f: 1 callers, 1 of them again, the next function has 3 instructions
+; BEYOND: f: 0 callers, 0 of them again, the next function has 2 instructions
+
 ; RUN: not %test-opt -passes=custom-cycle -disable-output %s 2>&1 | FileCheck %s --check-prefix=CYCLE
 ; CYCLE: analyses ask for each other in a cycle: hen -> egg -> hen
 ; RUN: not %test-opt -passes=custom-nosy -disable-output %s 2>&1 | FileCheck %s --check-prefix=NOSY
 ; NOSY: the function analysis nosy asks for size beyond its own function
-; RUN: not %test-opt -passes=custom-callers -disable-output %s 2>&1 | FileCheck %s --check-prefix=CALLERS
-; CALLERS: the function analysis callers looks at callers
 ; RUN: not %test-opt -passes=custom-editing -disable-output %s 2>&1 | FileCheck %s --check-prefix=EDITING
 ; EDITING: the analysis editing may not edit IR
 ; RUN: not %test-opt -passes=custom-wide -disable-output %s 2>&1 | FileCheck %s --check-prefix=WIDE

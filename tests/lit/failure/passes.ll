@@ -28,7 +28,16 @@
 
 ; RUN: %{opt} -passes=cgscc-adds-function 2>&1 | FileCheck %s --check-prefix=ADDED
 ; RUN: %{opt} -passes=adds-function 2>&1 | FileCheck %s --check-prefix=ADDED
-; ADDED: function 'victim': added the function 'added'; only a module pass may
+; ADDED: function 'victim': edits the function 'added'; only a module pass may
+
+; RUN: %{opt} -passes=inserts-elsewhere 2>&1 | FileCheck %s --check-prefix=ELSEWHERE
+; RUN: %{opt} -passes=builds-elsewhere 2>&1 | FileCheck %s --check-prefix=ELSEWHERE
+; ELSEWHERE: function 'victim': edits the function 'other'; only a module pass may
+; RUN: %{opt} -passes=adds-body 2>&1 | grep "edits the function 'more'; only a module pass may"
+; RUN: %{opt} -passes=function-clones 2>&1 | grep "only a module pass may add a function"
+; RUN: %{opt} -passes=keeps-stranger 2>&1 | grep "@stranger is not part of this module"
+; RUN: %{opt} -passes=asks-stranger 2>&1 | grep "'stranger' is erased, or in another module"
+; RUN: %{opt} -passes=forgets-phi 2>&1 | grep "has no value for %entry: call .set_incoming."
 
 ; RUN: %{opt} -strip-debug -passes=cgscc-calls-caller 2>&1 | FileCheck %s --check-prefix=UPWARD
 ; UPWARD: function 'victim': added a reference to 'caller', which it did not reach before

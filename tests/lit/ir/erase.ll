@@ -6,9 +6,9 @@
 ; RUN: not %test-opt -passes=edit-revive -S %t/last.ll 2>&1 | FileCheck %s --check-prefix=REVIVED
 ; RUN: not %test-opt -passes=edit-nested -S %t/last.ll 2>&1 | FileCheck %s --check-prefix=NESTED
 ; USED: cannot erase {{.*}}%erase = add{{.*}}: it is in use
-; TYPED: cannot replace {{.*}}%zero = add i8{{.*}} with "i32 0", which has another type
+; TYPED: cannot replace {{.*}}%zero = add i8{{.*}} with i32 0, which has another type
 ; LAST: cannot erase {{.*}}ret void{{.*}}: its block needs it
-; REVIVED: an erased instruction was made an operand again
+; REVIVED: an erased instruction, block or global was made an operand again
 ; NESTED: cannot erase or split inside `insert`
 
 ;--- good.ll

@@ -1,6 +1,6 @@
 ; A call in a funclet names its pad, or the code generator would drop it as unreachable.
 ; RUN: %test-opt -passes=edit-around,edit-ends -S %s | FileCheck %s
-; RUN: %test-opt -passes=torture -disable-output %s
+; RUN: %test-opt -passes=torture,transform -disable-output %s
 target triple = "x86_64-pc-windows-msvc"
 
 define void @f() personality ptr @__CxxFrameHandler3 {

@@ -1,7 +1,7 @@
 ; Code goes only where it is valid.
 ; RUN: %test-opt -passes=edit-ends -S %s | FileCheck %s --check-prefixes=CHECK,ENDS
 ; RUN: %test-opt -passes=edit-around -S %s | FileCheck %s --check-prefixes=CHECK,AROUND
-; RUN: %test-opt -passes='torture,verify,cgscc(torture-cgscc)' -disable-output %s
+; RUN: %test-opt -passes='torture,verify,cgscc(torture-cgscc),transform' -disable-output %s
 
 ; CHECK-LABEL: define void @allocas(
 ; CHECK-NEXT: alloca i8

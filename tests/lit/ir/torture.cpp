@@ -7,11 +7,13 @@
 // RUN: clang++ %t.early.bc %t.hook.o -o %t.early && %t.early | FileCheck %s
 // RUN: %test-opt -passes='default<O2>,function(loop(torture-loop)),cgscc(torture-cgscc)' %t.bc -o %t.late.bc
 // RUN: clang++ %t.late.bc %t.hook.o -o %t.late && %t.late | FileCheck %s
+// RUN: %test-opt -passes='transform,default<O1>,transform' %t.bc -o %t.transformed.bc
+// RUN: clang++ %t.transformed.bc -o %t.transformed && %t.transformed | FileCheck %s
 // CHECK: 1 4 9 cleaned caught 7 stayed
 
 // The same with funclets.
 // RUN: clang++ --target=x86_64-pc-windows-msvc -DBARE -O2 -g -Xclang -disable-llvm-passes -c -emit-llvm %s -o %t.windows.bc
-// RUN: %test-opt -passes='torture,default<O1>,function(torture-function)' %t.windows.bc | llc -O0 -o %t.s
+// RUN: %test-opt -passes='torture,transform,default<O1>,function(torture-function),transform' %t.windows.bc | llc -O0 -o %t.s
 
 extern "C" int printf(const char *, ...);
 

@@ -1,5 +1,6 @@
 //! Plugins that exist only for tests. A test turns on those it wants with `-passlink-only`.
 mod api;
+mod job;
 mod knobs;
 mod misbehaving;
 mod placement;

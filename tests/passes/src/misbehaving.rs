@@ -16,6 +16,18 @@ inventory::submit! {
         }),
         Pass::loops("loop-adds-block", |_, cx| on_victim(cx, add_dead_block)),
         Pass::function("adds-function", |_, cx| add_function(cx)),
+        Pass::function("inserts-elsewhere", |_, cx| on_other(cx, |it| cx.split_block(it.exits()[0]).map(drop))),
+        Pass::function("builds-elsewhere", |_, cx| on_other(cx, |it| call(it, "more", cx).map(drop))),
+        Pass::function("adds-body", |_, cx| {
+            on_victim(cx, |_| add_dead_block(cx.module().get_function("more").context("no more")?))
+        }),
+        Pass::function("function-clones", |_, cx| on_other(cx, |it| cx.clone_function(it, "").map(drop))),
+        Pass::module("keeps-stranger", |_, cx| with_stranger(cx, |cx, it| cx.keep(it))),
+        Pass::module("asks-stranger", |_, cx| with_stranger(cx, |cx, it| drop(cx.loops(it)))),
+        Pass::function("forgets-phi", |_, cx| on_victim(cx, |victim| {
+            let flag = cx.module().get_context().bool_type();
+            cx.add_phi(victim.get_basic_blocks()[1], flag).map(|_| Changed::Instructions)
+        })),
         Pass::cgscc("cgscc-adds-function", |_, cx| add_function(cx)),
         Pass::cgscc("cgscc-calls-caller", |_, cx| on_victim(cx, |victim| call(victim, "caller", cx))),
     )
@@ -26,6 +38,27 @@ fn on_victim<'ir>(
     harm: impl FnOnce(FunctionValue<'ir>) -> Result<Changed>,
 ) -> Result<Changed> {
     cx.functions().find(|function| function.name() == "victim").map_or(Ok(Changed::Nothing), harm)
+}
+
+fn on_other<'ir>(
+    cx: &PassContext<'ir>,
+    harm: impl FnOnce(FunctionValue<'ir>) -> Result<()>,
+) -> Result<Changed> {
+    let other = cx.module().get_function("other").context("no other")?;
+    on_victim(cx, |_| harm(other).map(|()| Changed::Anything))
+}
+
+/// The function is freed, with its context, before the pass returns.
+fn with_stranger(
+    cx: &PassContext,
+    harm: for<'a> fn(&PassContext<'a>, FunctionValue<'a>),
+) -> Result<Changed> {
+    let context = inkwell::context::Context::create();
+    let module = context.create_module("stranger");
+    let stranger = module.add_function("stranger", context.void_type().fn_type(&[], false), None);
+    add_dead_block(stranger)?;
+    harm(cx, stranger);
+    Ok(Changed::Anything)
 }
 
 fn add_function(cx: &PassContext) -> Result<Changed> {

@@ -83,10 +83,7 @@ pub fn make_declaration(cx: &Cx, global: Value) -> Result<()> {
     for alias in global.uses().into_iter().map(|it| it.user).filter(|it| it.kind() == Kind::Alias) {
         cx.replace_uses(alias, global).and_then(|()| cx.erase_global(alias))?;
     }
-    match global.to() {
-        Some(function) => cx.erase_body(function),
-        None => cx.set_initializer(global.to().context("no variable")?, None),
-    }
+    cx.erase_definition(global)
 }
 
 /// Drops the edges to the blocks that `keep` refuses. A block that is left with none returns.

@@ -7,7 +7,7 @@ use crate::{
     module::{Instruction, Module, Value},
 };
 use llvm_sys::{LLVMDbgRecordKind, core::*, debuginfo::*, prelude::*};
-use passlink::prelude::{inkwell::values::AsValueRef, *};
+use passlink::prelude::*;
 use std::{collections::HashSet, ffi::CString, iter, ptr, slice};
 
 unsafe extern "C" {
@@ -36,13 +36,6 @@ pub struct Record(LLVMDbgRecordRef);
 
 /// The kind of the `!dbg` attachment.
 const DEBUG_LOCATION: u32 = 0;
-
-/// A node's operands.
-pub fn children(node: Value) -> Vec<Option<Value>> {
-    let mut all = vec![None; raw!(LLVMGetMDNodeNumOperands(node)) as usize];
-    raw!(LLVMGetMDNodeOperands(node, all.as_mut_ptr().cast()));
-    all
-}
 
 /// Makes one of a node's operands a tuple of `elements`.
 pub fn set_child_tuple(node: Value, index: u32, elements: &[Option<Value>]) {
@@ -176,8 +169,8 @@ impl Module {
     pub fn debug_version_flag(self) -> Option<Value> {
         let flags =
             self.named_lists().find(|list| list.name().as_c_str() == c"llvm.module.flags")?;
-        let key = self.get_context().metadata_string("Debug Info Version").as_value_ref();
-        let has_key = |flag: &Value| children(*flag).iter().flatten().any(|it| it.as_raw() == key);
+        let key = self.get_context().metadata_string("Debug Info Version");
+        let has_key = |flag: &Value| flag.node_operands().contains(&Some(key.into()));
         flags.nodes().into_iter().find(has_key)
     }
 
@@ -199,7 +192,7 @@ impl Module {
         let mut head = 0;
         while let Some(&node) = nodes.get(head) {
             head += 1;
-            let below = children(node).into_iter().flatten();
+            let below = node.node_operands().into_iter().flatten();
             nodes.extend(below.filter(|&child| is_node(child) && seen.insert(child)));
         }
         nodes

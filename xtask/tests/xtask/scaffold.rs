@@ -76,5 +76,14 @@ fn a_workspace_of_ones_own_builds_and_passes_its_tests() -> Result<()> {
     clang.arg(format!("--ld-path={}", target.join("debug/lto").display()));
     let report = String::from_utf8(clang.current_dir(&fixture.root).capture()?.stderr)?;
     assert!(report.contains("my-pass/my-pass at Early"), "{report}");
+
+    fixture.replace("passes/my-pass/src/lib.rs", "count_basic_blocks()", "get_params().len()")?;
+    let mut clippy = cargo();
+    clippy.args(["clippy", "--package=passlink-my-pass"]).env("CARGO_TARGET_DIR", &target);
+    let complaints = clippy.current_dir(&fixture.root).refusal()?;
+    assert!(
+        complaints.contains("use `parameters`") && !complaints.contains("clippy.toml"),
+        "{complaints}"
+    );
     Ok(())
 }

@@ -62,7 +62,8 @@ impl<'ir> PassContext<'ir> {
     /// is recursive, may be overridden, or needs other target features, and a `noinline` call.
     pub fn inline(&self, call: InstructionValue<'ir>) -> Result<bool> {
         ensure!(call.is_call(), "{} is no call", call.as_value());
-        Ok(ffi::passlink_inline(self.will_rearrange(self.holder(call)?, Changed::Anything)?, call))
+        let graveyard = self.will_rearrange(self.holder(call)?, Changed::Anything)?;
+        Ok(ffi::passlink_inline(graveyard, call, !self.raw.target.is_null()))
     }
 
     /// Moves blocks to a new internal function, and calls that in their place. The first block is the

@@ -2,52 +2,40 @@
 
 use crate::{Changed, ConstantExt, Kind, PassContext, Value, ValueExt, ffi};
 use anyhow::{Result, ensure};
-use inkwell::{
-    module::Linkage,
-    values::{FunctionValue, GlobalValue},
-};
-use llvm_sys::{comdat::LLVMSetComdat, core::LLVMSetInitializer};
-use std::ptr;
+use inkwell::values::GlobalValue;
+use llvm_sys::core::LLVMSetInitializer;
 
 impl<'ir> PassContext<'ir> {
-    /// Makes a function an external declaration.
-    pub fn erase_body(&self, function: FunctionValue<'ir>) -> Result<()> {
-        let graveyard = self.will_change_module("erase a body")?;
-        self.will_change(function, Changed::Anything)?;
-        ffi::passlink_erase_body(graveyard, function);
+    /// Makes a function or a variable an external declaration.
+    pub fn erase_definition(&self, global: impl Into<Value<'ir>>) -> Result<()> {
+        let global = global.into();
+        self.check_owned(global)?;
+        ensure!(
+            matches!(global.kind(), Kind::Function | Kind::Variable),
+            "{global} cannot be a declaration"
+        );
+        ffi::passlink_erase_definition(self.will_change_module("erase a definition")?, global);
         Ok(())
     }
 
-    /// Gives a variable a constant of its type to start with. `None` makes it an external declaration.
+    /// Gives a variable a constant of its type to start with. Only a module pass may change one.
     pub fn set_initializer(
         &self,
         variable: GlobalValue<'ir>,
-        constant: Option<Value<'ir>>,
+        constant: impl Into<Value<'ir>>,
     ) -> Result<()> {
-        let shown = variable.as_value();
-        self.check_owned(variable)?;
-        ensure!(variable.kind() == Kind::Variable, "{shown} is no variable");
+        let (variable, constant) = (variable.as_value(), constant.into());
         self.check_no_analysis()?;
-        // A new variable has none, and a pass of any kind may add those.
+        self.check_owned(variable).and(self.check_owned(constant))?;
+        let fits =
+            constant.is_constant_value() && variable.content_type() == Some(constant.type_of());
+        ensure!(fits && variable.kind() == Kind::Variable, "{variable} cannot start as {constant}");
         if variable.initializer().is_some() {
             self.will_change_module("change an initializer")?;
         }
         self.state().freshness.module_changed();
-        let Some(constant) = constant else {
-            // SAFETY: the module owns the variable.
-            unsafe {
-                LLVMSetInitializer(shown.as_raw(), ptr::null_mut());
-                LLVMSetComdat(shown.as_raw(), ptr::null_mut());
-            }
-            variable.set_linkage(Linkage::External);
-            return Ok(());
-        };
-        self.check_owned(constant)?;
-        let fits =
-            constant.is_constant_value() && variable.content_type() == Some(constant.type_of());
-        ensure!(fits, "{shown} cannot start as {constant}");
         // SAFETY: the module owns the variable, and this is a constant of its type.
-        unsafe { LLVMSetInitializer(shown.as_raw(), constant.as_raw()) };
+        unsafe { LLVMSetInitializer(variable.as_raw(), constant.as_raw()) };
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use crate::{Kind, Type, Value, ValueExt, bytes::Buffer, ffi, watch};
 use inkwell::{basic_block::BasicBlock, module::Linkage, values::GlobalValue};
-use llvm_sys::core::{LLVMGetInitializer, LLVMGetLinkage, LLVMGlobalGetValueType, LLVMIsNull};
+use llvm_sys::core::*;
 
 #[repr(C)]
 #[derive(Default)]
@@ -54,6 +54,20 @@ pub trait ConstantExt<'ir>: ValueExt<'ir> {
     /// All of those.
     fn elements(self) -> impl Iterator<Item = Value<'ir>> {
         (0..).map_while(move |index| self.element(index))
+    }
+
+    /// The operands of a metadata node, of which some may be missing. A constant comes as itself.
+    fn node_operands(self) -> Vec<Option<Value<'ir>>> {
+        let node = self.as_value().as_raw();
+        // SAFETY: the LLVM context owns the node and its operands, and the list has room for those.
+        unsafe {
+            if LLVMIsAMDNode(node).is_null() {
+                return Vec::new();
+            }
+            let mut all = vec![None; LLVMGetMDNodeNumOperands(node) as usize];
+            LLVMGetMDNodeOperands(node, all.as_mut_ptr().cast());
+            all
+        }
     }
 
     /// The block of a `blockaddress`.

@@ -5,8 +5,8 @@ use inkwell::{
     basic_block::BasicBlock,
     values::{
         ArrayValue, AsValueRef, BasicValueEnum, CallSiteValue, FloatValue, FunctionValue,
-        GlobalValue, InstructionOpcode, InstructionValue, IntValue, PhiValue, PointerValue,
-        ScalableVectorValue, StructValue, VectorValue,
+        GlobalValue, InstructionOpcode, InstructionValue, IntValue, MetadataValue, PhiValue,
+        PointerValue, ScalableVectorValue, StructValue, VectorValue,
     },
 };
 use llvm_sys::{
@@ -56,7 +56,7 @@ pub enum Kind {
     BlockAddress,
     /// The callee of a call of inline assembly.
     Assembly,
-    /// Metadata that is an argument of a call.
+    /// Metadata.
     Metadata,
     /// A constant array, structure or vector, `zeroinitializer` included.
     Aggregate,
@@ -154,6 +154,8 @@ handles! {
     FunctionValue: AsValueRef::as_value_ref, |it| (it.kind() == Kind::Function).then(|| unsafe { Self::new(it.as_raw()) })?;
     // SAFETY: as above. Only a variable can take all of this handle's methods.
     GlobalValue: AsValueRef::as_value_ref, |it| (it.kind() == Kind::Variable).then(|| unsafe { Self::new(it.as_raw()) });
+    // SAFETY: as above.
+    MetadataValue: AsValueRef::as_value_ref, |it| (it.kind() == Kind::Metadata).then(|| unsafe { Self::new(it.as_raw()) });
     // SAFETY: as above.
     BasicBlock: |it| it.as_mut_ptr().cast(), |it| (it.kind() == Kind::Block).then(|| unsafe { Self::new(it.as_raw().cast()) })?;
 }

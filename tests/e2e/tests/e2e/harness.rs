@@ -27,6 +27,11 @@ pub fn tool(name: &str) -> Result<Command> {
     tool_path(name).map(Command::new)
 }
 
+/// Whether to try all that would take too long for every build.
+pub fn is_thorough() -> bool {
+    env::var_os("PASSLINK_TEST_EVERYTHING").is_some()
+}
+
 /// Fails unless two files hold the same bytes.
 pub fn same_bytes(ours: &Path, stock: &Path) -> Result<()> {
     ensure!(

@@ -1,8 +1,8 @@
 //! Lua, SQLite and zstd, with `passcc` as the compiler and no other change.
 
-use crate::harness::{same_bytes, tool, tool_path};
+use crate::harness::{is_thorough, same_bytes, tool, tool_path};
 use anyhow::Result;
-use passlink_corpus::{LUA, Program, Run, SQLITE, ZSTD};
+use passlink_corpus::{LUA, LUAU, PROGRAMS, Program, Run, SQLITE, ZSTD, stock};
 use std::iter;
 
 #[test]
@@ -29,6 +29,46 @@ fn build(program: &Program, flags: &[&str], function: &str) -> Result<()> {
     let profile = program.check(&executable)?;
     assert_eq!(profile.lines().filter(|line| *line == "1\tmain").count(), 1, "{profile}");
     assert!(profile.contains(&format!("\t{function}\n")), "{profile}");
+    Ok(())
+}
+
+/// The short run takes C and C++ through one mode each.
+#[test]
+fn flattened_and_specialized() -> Result<()> {
+    let modes = ["-fno-lto", "-flto", "-flto=thin"];
+    let all = PROGRAMS.iter().flat_map(|program| modes.map(|mode| (program, mode)));
+    let cases: Vec<_> =
+        if is_thorough() { all.collect() } else { vec![(&LUA, modes[0]), (&LUAU, modes[2])] };
+    for (program, mode) in cases {
+        let scratch = tempfile::tempdir()?;
+        let flags = [
+            mode,
+            "-O2",
+            "-g",
+            "-mllvm",
+            "-passlink-only=flatten,specialize",
+            "-mllvm",
+            "-flatten-only=*",
+        ];
+        let objects = program.compile(&tool_path("passcc")?, &flags, scratch.path())?;
+        let executable = scratch.path().join(program.name);
+        tool("passcxx")?.args(flags).args(objects).arg("-o").arg(&executable).capture()?;
+        program.check(&executable)?;
+    }
+    Ok(())
+}
+
+#[test]
+fn after_every_transform() -> Result<()> {
+    for program in if is_thorough() { &PROGRAMS[..] } else { &[LUA] } {
+        let scratch = tempfile::tempdir()?;
+        let [module, executable] = ["all.bc", program.name].map(|name| scratch.path().join(name));
+        let mut opt = tool("examples/opt")?;
+        opt.arg("-passes=internalize<preserve-gv=main>,transform").arg(program.module(&["-g"])?);
+        opt.arg("-o").arg(&module).capture()?;
+        stock("clang++")?.arg(module).arg("-o").arg(&executable).capture()?;
+        program.check(&executable)?;
+    }
     Ok(())
 }
 

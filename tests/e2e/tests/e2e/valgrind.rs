@@ -44,8 +44,8 @@ fn memcheck(tool: &str, options: &str, arguments: &str, flags: &[&str]) -> Resul
 
 #[test]
 fn the_api_and_the_scheduler() -> Result<()> {
-    let passes = "default<O2>,function(loop(facts-loop,torture-loop),facts-blocks,facts-memory),\
-                  cgscc(torture-cgscc),facts-calls,custom-total,torture";
+    let passes = "transform,default<O2>,function(loop(facts-loop,torture-loop),facts-blocks,facts-memory),\
+                  cgscc(torture-cgscc),facts-calls,custom-total,torture,transform";
     memcheck("opt", PLUGINS, &format!("in.bc -o out.bc -passes={passes}"), &[])
 }
 

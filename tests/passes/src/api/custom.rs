@@ -11,7 +11,8 @@ inventory::submit! {
         Pass::loops("custom-in-loop", in_loop),
         Pass::function("custom-cycle", ask::<Hen>),
         Pass::function("custom-nosy", ask::<Nosy>),
-        Pass::function("custom-callers", ask::<Callers>),
+        Pass::function("custom-beyond", beyond),
+        Pass::function("custom-silence", silence),
         Pass::function("custom-editing", ask::<Editing>),
         Pass::function("custom-wide", |_, cx| cx.module_analysis::<Total>().map(|_| Changed::Nothing)),
     )
@@ -42,6 +43,11 @@ function_analysis!(Nosy, "nosy", |function, cx| {
     *cx.function_analysis::<Size>(function.get_next_function().context("no other function")?)?
 });
 function_analysis!(Callers, "callers", |function, _cx| function.callers().len());
+function_analysis!(Again, "again", |function, cx| *cx.function_analysis::<Callers>(function)?);
+function_analysis!(Next, "next", |function, _cx| {
+    let blocks = function.get_next_function().into_iter().flat_map(|it| it.get_basic_blocks());
+    blocks.flat_map(|block| block.get_instructions()).count()
+});
 function_analysis!(Editing, "editing", |function, cx| {
     call("hook", function.entry().context("no entry")?, cx).map(|_| 0)?
 });
@@ -81,5 +87,21 @@ fn in_loop(natural_loop: Loop, cx: &PassContext) -> Result<Changed> {
     println!("size {} {}", size()?, size()?);
     call("hook", header.start().context("no start")?, cx)?;
     println!("size {}", size()?);
+    Ok(Changed::Nothing)
+}
+
+fn beyond(function: FunctionValue, cx: &PassContext) -> Result<Changed> {
+    println!(
+        "{}: {} callers, {} of them again, the next function has {} instructions",
+        function.name(),
+        cx.function_analysis::<Callers>(function)?,
+        cx.function_analysis::<Again>(function)?,
+        cx.function_analysis::<Next>(function)?
+    );
+    Ok(Changed::Nothing)
+}
+
+fn silence(function: FunctionValue, cx: &PassContext) -> Result<Changed> {
+    function.instructions().filter(|it| it.is_call()).try_for_each(|call| cx.erase(call))?;
     Ok(Changed::Nothing)
 }

@@ -1,9 +1,12 @@
 //! Passes that exercise the IR helpers and analyses. They run by name only.
 
 mod custom;
+mod describe;
 mod edits;
 mod facts;
+mod questions;
 mod torture;
+mod transforms;
 mod walk;
 
 use passlink::prelude::*;

@@ -2,9 +2,11 @@
 
 use super::Subject;
 use crate::{
-    metadata::{self, children, is_tuple, set_child_tuple},
+    metadata::{self, is_tuple, set_child_tuple},
+    module::Value,
     plan::Plan,
 };
+use passlink::ConstantExt;
 use std::collections::HashSet;
 
 pub fn strip(subject: &Subject) -> Plan {
@@ -28,9 +30,9 @@ pub fn lists(subject: &Subject) -> Plan {
     }
     let mut sites = Vec::new();
     for owner in subject.module.nodes().into_iter().filter(|&node| !is_tuple(node)) {
-        for (field, list) in (0..).zip(children(owner)) {
+        for (field, list) in (0..).zip(owner.node_operands()) {
             let list = list.filter(|&list| is_tuple(list));
-            let elements = list.into_iter().flat_map(children).flatten();
+            let elements = list.into_iter().flat_map(Value::node_operands).flatten();
             sites.extend(elements.map(|element| (owner, field, element)));
         }
     }
@@ -38,7 +40,8 @@ pub fn lists(subject: &Subject) -> Plan {
         for group in chosen.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
             let (owner, field, _) = group[0];
             let doomed: HashSet<_> = group.iter().map(|site| Some(site.2)).collect();
-            let mut elements = children(owner)[field as usize].map_or(Vec::new(), children);
+            let mut elements =
+                owner.node_operands()[field as usize].map_or(Vec::new(), Value::node_operands);
             elements.retain(|element| !doomed.contains(element));
             set_child_tuple(owner, field, &elements);
         }

@@ -49,7 +49,7 @@ pub fn initializers(subject: &Subject) -> Plan {
     let has_data = |it: &Value| it.initializer().is_some_and(|data| !(is_run && data.is_zero()));
     Plan::each(ordinary_variables(subject).filter(has_data), move |cx, variable| {
         match variable.content_type().and_then(Type::zero).filter(|_| is_run) {
-            Some(zero) => cx.set_initializer(variable.to().context("no variable")?, Some(zero)),
+            Some(zero) => cx.set_initializer(variable.to().context("no variable")?, zero),
             None => make_declaration(cx, variable),
         }
     })

@@ -2,10 +2,11 @@
 
 use super::Subject;
 use crate::{
-    metadata::{self, children, detach, is_distinct, is_node, is_tuple, set_child_tuple},
+    metadata::{self, detach, is_distinct, is_node, is_tuple, set_child_tuple},
     module::Value,
     plan::Plan,
 };
+use passlink::ConstantExt;
 
 pub fn attachments(subject: &Subject) -> Plan {
     let sites = subject.module.annotated().flat_map(|owner| {
@@ -38,8 +39,9 @@ pub fn named(subject: &Subject) -> Plan {
 pub fn distinct(subject: &Subject) -> Plan {
     let tuples = subject.module.nodes().into_iter().filter(|&it| is_tuple(it) && is_distinct(it));
     let sites = tuples.flat_map(|tuple| {
-        let is_full = move |it: Value| it != tuple && is_node(it) && !children(it).is_empty();
-        let full = (0..).zip(children(tuple)).filter(move |(_, child)| child.is_some_and(is_full));
+        let is_full = move |it: Value| it != tuple && is_node(it) && !it.node_operands().is_empty();
+        let full =
+            (0..).zip(tuple.node_operands()).filter(move |(_, child)| child.is_some_and(is_full));
         full.map(move |(index, _)| (tuple, index))
     });
     Plan::list(sites, |chosen| {

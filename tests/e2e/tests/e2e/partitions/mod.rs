@@ -9,7 +9,7 @@ mod generated;
 mod threads;
 mod warm;
 
-use crate::harness::tool_path;
+use crate::harness::{is_thorough, tool_path};
 use anyhow::Result;
 use passlink_corpus::{linker_of, stock};
 use std::{
@@ -26,11 +26,6 @@ fn link(objects: &[PathBuf], size: usize, output: &Path) -> Result<Command> {
     linker.arg(format!("-mllvm=-passlink-partition-size={size}"));
     linker.env_remove("PASSLINK_CACHE_DIR").env_remove("MAKEFLAGS").env_remove("CARGO_MAKEFLAGS");
     Ok(linker)
-}
-
-/// Whether to try all that would take too long for every build.
-fn is_thorough() -> bool {
-    env::var_os("PASSLINK_TEST_EVERYTHING").is_some()
 }
 
 /// How many cases to run: the number in `variable`, or else few enough for every build.

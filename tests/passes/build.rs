@@ -1,0 +1,3 @@
+fn main() {
+    passlink_build::cpp(["cpp/depth.cpp"]);
+}
