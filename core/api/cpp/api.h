@@ -26,6 +26,13 @@ typedef struct {
   void *target;
 } PasslinkRawUnit;
 
+/// llvm::PassPluginLibraryInfo, which Rust only hands on.
+typedef struct {
+  uint32_t api_version;
+  const char *name, *version;
+  const void *register_callbacks, *pre_codegen;
+} PasslinkPluginInfo;
+
 // flag.cpp
 
 /// The value of a boolean option that C++ code registered; false if there is none.
@@ -93,7 +100,7 @@ uint8_t passlink_kind(LLVMValueRef value);
 /// Of an instruction, a block or a parameter. Null once that is erased.
 LLVMValueRef passlink_function_of(LLVMValueRef value);
 bool passlink_is_erased(LLVMValueRef value);
-/// Whether the value, and each global in it, is in this module and is not erased.
+/// Whether the value is not erased, and it and each global in it are in this module.
 bool passlink_belongs_to(LLVMValueRef value, LLVMModuleRef module);
 void passlink_users(LLVMValueRef value, PasslinkList instructions);
 void passlink_uses(LLVMValueRef value, PasslinkList uses);

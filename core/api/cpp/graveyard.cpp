@@ -249,6 +249,9 @@ void passlink_erase_global(PasslinkGraveyardRef Graveyard, LLVMValueRef Handle) 
     passlink_erase_definition(Graveyard, Handle);
   else
     Graveyard->release(Global->getOperandUse(0));
+  // Constants may hold it a little longer, and nothing is to be concluded from those.
+  Global->setLinkage(Global->isDeclaration() ? GlobalValue::ExternalWeakLinkage
+                                             : GlobalValue::WeakAnyLinkage);
   Global->setName("");
   Global->setPartition(Erased);
   Graveyard->Globals.push_back(Global);

@@ -40,11 +40,17 @@ bool cannotDuplicate(Instruction &I) {
 /// Whether what it does belongs to the frame that it runs in.
 bool needsFrame(Instruction &I) {
   using namespace Intrinsic;
-  static constexpr ID OfFrame[] = {addressofreturnaddress, experimental_deoptimize, frameaddress, gcroot,
-                                   localescape, returnaddress, sponentry};
+  static constexpr ID OfFrame[] = {addressofreturnaddress,
+                                   experimental_deoptimize,
+                                   frameaddress,
+                                   gcroot,
+                                   localescape,
+                                   returnaddress,
+                                   sponentry};
   auto *Call = dyn_cast<CallBase>(&I);
-  return holdsToken(I) || (Call && (Call->hasFnAttr(Attribute::ReturnsTwice) || Call->isMustTailCall() ||
-                                    is_contained(OfFrame, Call->getIntrinsicID())));
+  return holdsToken(I) ||
+         (Call && (Call->hasFnAttr(Attribute::ReturnsTwice) || Call->isMustTailCall() ||
+                   is_contained(OfFrame, Call->getIntrinsicID())));
 }
 
 struct Signature {
@@ -236,7 +242,8 @@ bool passlink_inline(PasslinkGraveyardRef Graveyard, LLVMValueRef Handle, bool H
       Callee->isPresplitCoroutine() || Callee->hasFnAttribute(Attribute::Naked) ||
       Call->isMustTailCall() || Call->getAttributes().hasFnAttr(Attribute::NoInline) ||
       !AttributeFuncs::areInlineCompatible(*Caller, *Callee) ||
-      (HasTarget && !Graveyard->Analyses.getResult<TargetIRAnalysis>(*Caller).areInlineCompatible(Caller, Callee)) ||
+      (HasTarget && !Graveyard->Analyses.getResult<TargetIRAnalysis>(*Caller).areInlineCompatible(
+                        Caller, Callee)) ||
       !isInlineViable(*Callee).isSuccess() || !CanInlineCallSite(*Call, Info).isSuccess())
     return false;
   // LLVM folds these when the edge goes.

@@ -32,7 +32,7 @@ bool isLocal(Value *V) { return isa<Instruction, BasicBlock, Argument>(V); }
 bool belongsTo(Value *V, Module &M, SmallPtrSetImpl<Value *> &Seen) {
   if (isLocal(V) || isa<GlobalValue>(V)) {
     GlobalValue *Global = isLocal(V) ? holder(V) : cast<GlobalValue>(V);
-    return Global && Global->getParent() == &M && !isErased(*Global);
+    return Global && Global->getParent() == &M;
   }
   auto *C = dyn_cast<Constant>(V);
   return !C || !C->getNumOperands() || !Seen.insert(C).second ||
@@ -95,7 +95,7 @@ bool passlink_is_erased(LLVMValueRef Handle) {
 
 bool passlink_belongs_to(LLVMValueRef Handle, LLVMModuleRef M) {
   SmallPtrSet<Value *, 8> Seen;
-  return &unwrap(Handle)->getContext() == &unwrap(M)->getContext() &&
+  return &unwrap(Handle)->getContext() == &unwrap(M)->getContext() && !passlink_is_erased(Handle) &&
          belongsTo(unwrap(Handle), *unwrap(M), Seen);
 }
 

@@ -10,6 +10,7 @@ pub struct Bytes<'a> {
     size: usize,
     lifetime: PhantomData<&'a [u8]>,
 }
+crate::mirrors!(Bytes<'static>, PasslinkBytes);
 
 // SAFETY: it is a `&[u8]` with a layout that C knows.
 unsafe impl Send for Bytes<'_> {}

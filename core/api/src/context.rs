@@ -28,6 +28,7 @@ pub struct RawUnit {
     /// `llvm::TargetMachine`, or null.
     pub(crate) target: *mut c_void,
 }
+crate::mirrors!(RawUnit, PasslinkRawUnit);
 
 /// The surroundings of a running pass: through it a pass edits IR, asks analyses and makes remarks.
 ///

@@ -29,9 +29,10 @@ pub struct CppPluginInfo {
     api_version: u32,
     name: *const c_char,
     version: *const c_char,
-    register: *const c_void,
+    register_callbacks: *const c_void,
     pre_codegen: *const c_void,
 }
+crate::mirrors!(CppPluginInfo, PasslinkPluginInfo);
 
 #[doc(hidden)]
 pub type CppEntry = extern "C" fn() -> CppPluginInfo;

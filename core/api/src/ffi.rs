@@ -35,12 +35,12 @@ pub struct Graveyard(NonNull<c_void>);
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ScevRef(NonNull<c_void>);
 
-/// `PasslinkList`.
 #[repr(C)]
 pub struct List<'a, T> {
     vector: &'a mut Vec<T>,
     extend: unsafe extern "C" fn(&mut Vec<T>, *const T, usize),
 }
+crate::mirrors!(List<'static, u8>, PasslinkList);
 
 /// Lends C++ a list, and returns the handles that it put there.
 pub fn list<T: Copy>(fill: impl FnOnce(List<T>)) -> Vec<T> {

@@ -40,6 +40,7 @@ mod ffi;
 mod ir;
 mod job;
 mod loops;
+mod mirrors;
 mod option;
 mod option_value;
 mod pass;

@@ -1,6 +1,6 @@
 //! Compiles the C++ half of one of passlink's own crates.
 
-use crate::{Llvm, cargo, link::Needs};
+use crate::{Llvm, cargo, layouts, link::Needs};
 use anyhow::Result;
 use std::{env, fs, path::PathBuf};
 
@@ -48,14 +48,19 @@ impl Bridge {
     fn compile(self, llvm: &Llvm) -> Result<Needs> {
         let folder = cargo::path("CARGO_MANIFEST_DIR").join("cpp");
         println!("cargo::rerun-if-changed={}", folder.display());
-        let mut sources: Vec<PathBuf> =
+        let mut files: Vec<PathBuf> =
             fs::read_dir(&folder)?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
-        sources.retain(|path| path.extension().is_some_and(|extension| extension == "cpp"));
-        sources.sort();
+        files.sort();
+        let (sources, mut headers): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|path| path.extension().is_some_and(|it| it == "cpp"));
+        headers.retain(|path| {
+            fs::read_to_string(path).is_ok_and(|it| it.contains("#ifdef __cplusplus"))
+        });
 
         let mut includes = cargo::inherit("includes");
         includes.push(folder.display().to_string());
         cargo::publish("includes", &includes);
+        layouts::write(llvm, &headers, &includes)?;
 
         let name = env::var("CARGO_PKG_NAME")?.replace('-', "_") + "_bridge";
         llvm.cpp()?

@@ -13,6 +13,7 @@
 mod bridge;
 mod cargo;
 mod cpp_plugin;
+mod layouts;
 mod link;
 mod llvm;
 mod runtime;

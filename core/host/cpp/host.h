@@ -7,14 +7,6 @@
 extern "C" {
 #endif
 
-typedef struct {
-  /// A ThinOrFullLTOPhase.
-  int8_t phase;
-  uint8_t speed_level;
-  uint8_t size_level;
-  bool fat;
-} PasslinkDefaultPipeline;
-
 /// What a C++ plugin's PreCodeGenCallback takes.
 typedef struct PasslinkCodegen PasslinkCodegen;
 

@@ -116,7 +116,7 @@ Error configureOutputs(Config &C, const PasslinkSettings &S) {
       cantFail(Bitcode.commit());
       return false;
     };
-  } else if (S.product == PasslinkNothing) {
+  } else if (S.product == PasslinkNoProduct) {
     C.PreOptModuleHook = [](unsigned, const Module &) { return false; };
   }
 

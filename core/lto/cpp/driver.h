@@ -33,7 +33,7 @@ typedef struct {
   bool prevailing, local, visible, exported, redefined;
 } PasslinkResolution;
 
-enum PasslinkProduct { PasslinkObjects, PasslinkAssembly, PasslinkBitcode, PasslinkNothing };
+enum PasslinkProduct { PasslinkObjects, PasslinkAssembly, PasslinkBitcode, PasslinkNoProduct };
 enum PasslinkRelocation { PasslinkByFlag, PasslinkByModule, PasslinkStatic, PasslinkPic };
 
 typedef struct {

@@ -19,11 +19,15 @@ typedef struct {
 typedef struct PasslinkSurvey PasslinkSurvey;
 
 typedef struct {
+  size_t size;
+  bool function, alias, constant, defined, emitted, listed, unwinds;
+} PasslinkGlobalFacts;
+
+typedef struct {
   /// Each of the traits ends in a NUL.
   PasslinkBytes symbol, section, assembly, traits;
   PasslinkNumbers uses, labels, bases;
-  size_t size;
-  bool function, alias, constant, defined, emitted, listed, unwinds;
+  PasslinkGlobalFacts is;
 } PasslinkGlobal;
 
 size_t passlink_survey_instructions(LLVMModuleRef);

@@ -94,14 +94,10 @@ public:
                          listOf(Own.Uses),
                          listOf(Own.Labels),
                          listOf(Own.Bases),
-                         Own.Size,
-                         F != nullptr,
-                         !F && !Variable,
-                         Variable && Variable->isConstant(),
-                         !Global.isDeclaration(),
-                         !Global.isDeclarationForLinker(),
-                         Listed.contains(&Global),
-                         F && F->needsUnwindTableEntry()};
+                         {Own.Size, F != nullptr, !F && !Variable,
+                          Variable && Variable->isConstant(), !Global.isDeclaration(),
+                          !Global.isDeclarationForLinker(), Listed.contains(&Global),
+                          F && F->needsUnwindTableEntry()}};
     passlink_survey_note(Listener, &Facts);
   }
 

@@ -12,7 +12,6 @@ use passlink_schedule::{
 };
 use std::{ffi::c_void, mem::ManuallyDrop};
 
-/// `PasslinkBackend`.
 #[repr(C)]
 struct Backend {
     module: LLVMModuleRef,
@@ -22,6 +21,7 @@ struct Backend {
     first: bool,
     will_be_cut: bool,
 }
+passlink::mirrors!(Backend, PasslinkBackend);
 
 #[unsafe(no_mangle)]
 extern "C" fn passlink_lto_backend(

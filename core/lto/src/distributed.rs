@@ -22,7 +22,6 @@ use std::{
 pub const RELOCATED: &str = "passlink-relocated";
 const BUILD: &str = ", build ";
 
-/// `PasslinkOrders`.
 #[repr(C)]
 struct Orders {
     identity: Bytes<'static>,
@@ -30,6 +29,7 @@ struct Orders {
     missing_runtimes: Bytes<'static>,
     runtime_holder: Bytes<'static>,
 }
+passlink::mirrors!(Orders, PasslinkOrders);
 
 unsafe extern "C" {
     safe fn passlink_distributed_orders() -> Orders;

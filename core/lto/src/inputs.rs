@@ -18,7 +18,6 @@ use passlink_schedule::{
 };
 use std::{borrow::Cow, collections::HashMap, ffi::c_void, mem::ManuallyDrop, slice};
 
-/// `PasslinkSymbol`.
 #[repr(C)]
 struct Symbol<'a> {
     name: Bytes<'a>,
@@ -26,6 +25,7 @@ struct Symbol<'a> {
     prevailing: bool,
     visible: bool,
 }
+passlink::mirrors!(Symbol<'static>, PasslinkSymbol);
 
 /// `PasslinkInput`. C++ owns all that it points to until `passlink_lto_prepare` returns.
 #[repr(C)]
@@ -36,6 +36,7 @@ struct Input<'a> {
     symbol_count: usize,
     file: *mut c_void,
 }
+passlink::mirrors!(Input<'static>, PasslinkInput);
 
 impl<'a> Input<'a> {
     fn name(&self) -> Cow<'a, str> {

@@ -3,7 +3,6 @@
 use passlink::bytes::{Buffer, BufferRef};
 use passlink_schedule::options::belongs_to_plugins;
 
-/// `PasslinkLinkFacts`.
 #[repr(C)]
 pub struct Facts {
     /// 0 if the user has set no limit.
@@ -23,6 +22,7 @@ pub struct Facts {
     pub lists_blocks: bool,
     pub emulated_tls: bool,
 }
+passlink::mirrors!(Facts, PasslinkLinkFacts);
 
 unsafe extern "C" {
     safe fn passlink_link_facts() -> Facts;

@@ -8,6 +8,8 @@
 using namespace llvm;
 using namespace passlink;
 
+static_assert(sizeof(PasslinkPluginInfo) == sizeof(PassPluginLibraryInfo));
+
 namespace {
 
 /// How many builders have been given the plugins on this thread.

@@ -20,6 +20,14 @@ typedef struct {
   PasslinkUnit unit;
 } PasslinkSink;
 
+typedef struct {
+  /// A ThinOrFullLTOPhase.
+  int8_t phase;
+  uint8_t speed_level;
+  uint8_t size_level;
+  bool fat;
+} PasslinkDefaultPipeline;
+
 /// One firing of an extension point.
 typedef struct {
   uint8_t point;

@@ -52,7 +52,6 @@ pub(crate) fn has_pass(builder: Builder, name: &str) -> bool {
     building::placing(Place::Named, || ffi::passlink_builder_has_pass(builder, Bytes::new(name)))
 }
 
-/// `PasslinkFiring`.
 #[repr(C)]
 struct Firing {
     point: u8,
@@ -60,6 +59,7 @@ struct Firing {
     size_level: u8,
     phase: i8,
 }
+passlink::mirrors!(Firing, PasslinkFiring);
 
 #[unsafe(no_mangle)]
 extern "C" fn passlink_at_point(plugin: Plugin, firing: Firing, sink: Sink) {

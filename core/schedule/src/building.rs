@@ -26,7 +26,7 @@ pub struct Link {
     pub will_be_cut: bool,
 }
 
-/// A default pipeline. `PasslinkDefaultPipeline` in C++.
+/// A default pipeline.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct DefaultPipeline {
@@ -35,6 +35,7 @@ pub struct DefaultPipeline {
     size_level: u8,
     fat: bool,
 }
+passlink::mirrors!(DefaultPipeline, PasslinkDefaultPipeline);
 
 #[derive(Default)]
 struct Building {

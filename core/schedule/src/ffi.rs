@@ -21,6 +21,7 @@ pub struct Sink {
     passes: *mut c_void,
     pub(crate) unit: u8,
 }
+passlink::mirrors!(Sink, PasslinkSink);
 
 #[repr(C)]
 pub struct Pass<'a> {
@@ -29,6 +30,7 @@ pub struct Pass<'a> {
     pub bisectable: bool,
     pub instance: *mut c_void,
 }
+passlink::mirrors!(Pass<'static>, PasslinkPass);
 
 #[repr(C)]
 #[derive(Clone, Copy, PartialEq)]
@@ -36,6 +38,7 @@ pub struct Fingerprint {
     pub instructions: u64,
     pub edges: u64,
 }
+passlink::mirrors!(Fingerprint, PasslinkFingerprint);
 
 #[repr(C)]
 pub struct OptionSpec {
@@ -44,6 +47,7 @@ pub struct OptionSpec {
     pub placeholder: Bytes<'static>,
     pub index: usize,
 }
+passlink::mirrors!(OptionSpec, PasslinkOption);
 
 #[repr(C)]
 pub struct OptionFacts {
@@ -54,6 +58,7 @@ pub struct OptionFacts {
     pub generic: bool,
     pub is_list: bool,
 }
+passlink::mirrors!(OptionFacts, PasslinkOptionFacts);
 
 // `Builder` and `Sink` come only from C++, during a callback, so what takes them is safe.
 #[allow(improper_ctypes, reason = "a plugin is an opaque pointer to C++")]

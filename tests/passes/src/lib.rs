@@ -14,5 +14,6 @@ use {passlink_test_cpp_one as _, passlink_test_cpp_two as _};
 /// Runs the examples in the manual.
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/ir.md")]
+#[doc = include_str!("../../../docs/transforms.md")]
 #[doc = include_str!("../../../docs/analyses.md")]
 struct Manual;

@@ -20,7 +20,6 @@ use std::{
     path::Path,
 };
 
-/// `PasslinkDrive`.
 #[repr(C)]
 struct Drive<'a> {
     words: Words,
@@ -30,8 +29,8 @@ struct Drive<'a> {
     help: Bytes<'a>,
     plan: *const c_void,
 }
+passlink::mirrors!(Drive<'static>, PasslinkDrive);
 
-/// `PasslinkJob`.
 #[repr(C)]
 struct Job<'a> {
     words: Words,
@@ -39,6 +38,7 @@ struct Job<'a> {
     linker: Choice<'a>,
     llvm_options: Words,
 }
+passlink::mirrors!(Job<'static>, PasslinkJob);
 
 struct Plan {
     /// What the driver gets.

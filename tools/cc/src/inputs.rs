@@ -19,6 +19,7 @@ pub struct Object<'a> {
     /// It is in an archive whose index lists no symbol.
     pub is_unlisted: bool,
 }
+passlink::mirrors!(Object<'static>, PasslinkObject);
 
 type Visitor<'a> = &'a mut dyn FnMut(&Object);
 

@@ -15,7 +15,6 @@ use std::{ffi::OsString, path::Path};
 const REMOTE_COMPILER: &str = "--thinlto-remote-compiler=";
 const PLUGIN_OPTION: &str = "-plugin-opt=";
 
-/// `PasslinkLinkerChoice`.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Choice<'a> {
@@ -23,6 +22,7 @@ pub struct Choice<'a> {
     path: Bytes<'a>,
     is_elf: bool,
 }
+passlink::mirrors!(Choice<'static>, PasslinkLinkerChoice);
 
 impl Choice<'_> {
     fn flavor(&self) -> Option<&[u8]> {

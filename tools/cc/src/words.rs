@@ -7,13 +7,13 @@ use std::{
     slice,
 };
 
-/// `PasslinkWords`.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Words {
     data: *const *const c_char,
     size: usize,
 }
+passlink::mirrors!(Words, PasslinkWords);
 
 impl Words {
     /// A copy that is never freed: the driver keeps pointers into it.

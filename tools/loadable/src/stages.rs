@@ -16,7 +16,6 @@ use passlink_schedule::{
 };
 use std::{ffi::c_void, mem::ManuallyDrop};
 
-/// `PasslinkPipeline`.
 #[repr(C)]
 #[derive(Clone, Copy)]
 struct Pipeline {
@@ -24,6 +23,7 @@ struct Pipeline {
     size_level: u8,
     phase: i8,
 }
+passlink::mirrors!(Pipeline, PasslinkPipeline);
 
 impl Pipeline {
     /// Makes the passes' filters see this pipeline, and returns its phase.

@@ -33,6 +33,7 @@ struct RawRun<'a> {
     before_pass: extern "C" fn(*mut (), Bytes, Option<Value>),
     observer: *mut (),
 }
+passlink::mirrors!(RawRun<'static>, PasslinkReduceRun);
 
 unsafe extern "C" {
     fn passlink_reduce_run(module: LLVMModuleRef, run: &RawRun) -> bool;

@@ -1,4 +1,4 @@
-//! The scheduler's modules import one way.
+//! Rules about the shape of the source.
 
 use crate::fixture::checkout;
 use anyhow::Result;
@@ -32,5 +32,25 @@ fn the_scheduler_has_no_circle_of_imports() -> Result<()> {
         imports.remove(&leaf.0.clone());
     }
     assert!(imports.is_empty(), "these are in a circle or import one: {:?}", imports.keys());
+    Ok(())
+}
+
+#[test]
+fn each_struct_of_a_c_header_has_its_layout_checked() -> Result<()> {
+    let (mut headers, mut rust) = (String::new(), String::new());
+    for entry in ["core", "tools"].into_iter().flat_map(|top| WalkDir::new(checkout().join(top))) {
+        let path = entry?.into_path();
+        match path.extension().and_then(|it| it.to_str()) {
+            Some("h") => headers += &fs::read_to_string(path)?,
+            Some("rs") => rust += &fs::read_to_string(path)?,
+            _ => {}
+        }
+    }
+    let bodies = headers.split("typedef struct {").skip(1);
+    let names: Vec<_> = bodies.filter_map(|it| it.split_once("} ")?.1.split(';').next()).collect();
+    assert!(names.contains(&"PasslinkBytes"));
+    for name in names {
+        assert!(rust.contains(&format!(", {name});")), "no `mirrors!` names {name}");
+    }
     Ok(())
 }

@@ -76,6 +76,7 @@ pub struct Key {
     name: Bytes<'static>,
     drop: unsafe extern "C" fn(*const c_void),
 }
+crate::mirrors!(Key, PasslinkAnalysisKey);
 
 /// An analysis and its unit: a function, or none for the module.
 type Question<'ir> = (TypeId, Option<FunctionValue<'ir>>);

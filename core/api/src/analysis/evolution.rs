@@ -49,6 +49,7 @@ pub struct ScevNode<'ir> {
     result: LLVMTypeRef,
     subject: Option<Value<'ir>>,
 }
+crate::mirrors!(ScevNode<'static>, PasslinkScevNode);
 
 /// An expression of scalar evolution. It is plain data, so it stays good through edits, for as long
 /// as the values and loops in it exist. The methods that compute give `None` where LLVM cannot, or

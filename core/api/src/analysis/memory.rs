@@ -5,7 +5,6 @@ use inkwell::values::{FunctionValue, InstructionValue, PointerValue};
 
 const UNKNOWN_SIZE: u64 = u64::MAX;
 
-/// `PasslinkLocation`.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct RawLocation<'ir> {
@@ -13,6 +12,7 @@ pub struct RawLocation<'ir> {
     size: u64,
     access: Option<InstructionValue<'ir>>,
 }
+crate::mirrors!(RawLocation<'static>, PasslinkLocation);
 
 /// A range of memory. One from [`accessed`](crate::InstructionExt::accessed) knows the access's type and
 /// `restrict` scopes too.

@@ -17,6 +17,7 @@ pub struct KnownBits {
     /// Has a bit set where the value's is 1.
     pub ones: u128,
 }
+crate::mirrors!(KnownBits, PasslinkKnownBits);
 
 impl<'ir> PassContext<'ir> {
     /// The known bits of an integer of at most 128 bits or of a pointer, as they are when `at` runs.

@@ -23,6 +23,7 @@ pub struct RawParameter {
     added: LLVMTypeRef,
     kept: u32,
 }
+crate::mirrors!(RawParameter, PasslinkParameter);
 
 impl<'ir> PassContext<'ir> {
     /// Moves a function's name and body to a new function with this result and these parameters, and

@@ -10,6 +10,7 @@ pub struct RawInteger {
     pub with_sign: i128,
     pub without_sign: u128,
 }
+crate::mirrors!(RawInteger, PasslinkInteger);
 
 /// What a constant or a global holds. Any value can be asked, and another kind gives `None`.
 pub trait ConstantExt<'ir>: ValueExt<'ir> {

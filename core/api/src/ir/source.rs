@@ -34,6 +34,7 @@ pub struct RawSource<'ir> {
     line: u32,
     column: u32,
 }
+crate::mirrors!(RawSource<'static>, PasslinkSource);
 
 impl Source {
     pub(crate) fn of(value: Value) -> Option<Self> {

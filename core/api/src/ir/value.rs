@@ -73,6 +73,7 @@ pub struct Use<'ir> {
     /// Which of its operands it is.
     pub index: u32,
 }
+crate::mirrors!(Use<'static>, PasslinkUse);
 
 impl<'ir> Value<'ir> {
     /// # Safety

@@ -44,6 +44,7 @@ pub struct Miss {
     effects: usize,
     is_wanted: bool,
 }
+passlink::mirrors!(Miss, PasslinkMiss);
 
 /// The result of `job` on `input`.
 pub fn find(job: &str, input: &[u8]) -> Result<Vec<u8>, Miss> {
@@ -71,7 +72,6 @@ fn plugins_print() -> bool {
     selection::active_plugins().any(|plugin| (plugin.prints)())
 }
 
-/// `PasslinkCache`.
 #[repr(C)]
 #[derive(Default)]
 struct Chosen<'a> {
@@ -80,6 +80,7 @@ struct Chosen<'a> {
     folder: Bytes<'a>,
     policy: Bytes<'a>,
 }
+passlink::mirrors!(Chosen<'static>, PasslinkCache);
 
 #[unsafe(no_mangle)]
 extern "C" fn passlink_cache_open(given: Bytes) -> Chosen {

@@ -45,7 +45,6 @@ pub struct Input {
 // SAFETY: the file is plain data, which belongs to no context and no thread.
 unsafe impl Send for Input {}
 
-/// `PasslinkIrFile`.
 #[repr(C)]
 #[derive(Default)]
 pub struct Facts<'a> {
@@ -57,6 +56,7 @@ pub struct Facts<'a> {
     pub is_coff: bool,
     pub is_elf: bool,
 }
+passlink::mirrors!(Facts<'static>, PasslinkIrFile);
 
 /// The error for a file that neither is bitcode nor holds any.
 #[derive(Debug)]
@@ -113,7 +113,6 @@ impl Drop for Input {
     }
 }
 
-/// `PasslinkIrSymbol`.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Symbol<'a> {
@@ -135,6 +134,7 @@ pub struct Symbol<'a> {
     pub tls: bool,
     pub executable: bool,
 }
+passlink::mirrors!(Symbol<'static>, PasslinkIrSymbol);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Visibility {
@@ -186,3 +186,4 @@ pub struct Resolution {
     /// The linker gives it another meaning, as `--wrap` does.
     pub redefined: bool,
 }
+passlink::mirrors!(Resolution, PasslinkResolution);

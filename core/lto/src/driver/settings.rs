@@ -6,7 +6,6 @@ use std::{slice, str::FromStr};
 
 type Text = Bytes<'static>;
 
-/// `PasslinkSettings`.
 #[repr(C)]
 #[derive(Clone, Default)]
 pub struct Settings {
@@ -58,6 +57,7 @@ pub struct Settings {
     pub always_emit_merged: bool,
     pub prune_cache: bool,
 }
+passlink::mirrors!(Settings, PasslinkSettings);
 
 impl Settings {
     /// What llvm-lto2 and LLVMgold agree on when given no option.
@@ -71,7 +71,6 @@ impl Settings {
     }
 }
 
-/// `PasslinkRemarks`.
 #[repr(C)]
 #[derive(Clone, Default)]
 pub struct Remarks {
@@ -82,6 +81,7 @@ pub struct Remarks {
     pub hotness_threshold: Text,
     pub with_hotness: bool,
 }
+passlink::mirrors!(Remarks, PasslinkRemarks);
 
 /// `PasslinkThin`: where ThinLTO's backends run.
 #[repr(C)]
@@ -103,6 +103,7 @@ pub struct Thin {
     pub emit_indexes: bool,
     pub emit_imports: bool,
 }
+passlink::mirrors!(Thin, PasslinkThin);
 
 /// `PasslinkProduct`.
 #[repr(C)]
@@ -129,13 +130,13 @@ pub enum Relocation {
     Pic,
 }
 
-/// `PasslinkWords`.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct Words {
     items: *const Text,
     count: usize,
 }
+passlink::mirrors!(Words, PasslinkWords);
 
 // SAFETY: it is a shared slice of byte strings, which nothing changes.
 unsafe impl Send for Words {}

@@ -34,12 +34,20 @@ extern "C" fn passlink_partition_is_wanted(module: LLVMModuleRef) -> bool {
             .is_ok()
 }
 
-/// `PasslinkMarks`.
 #[repr(C)]
-struct Marks([Bytes<'static>; 5]);
+struct Marks {
+    order: Bytes<'static>,
+    last_frame: Bytes<'static>,
+    suffix: Bytes<'static>,
+    node: Bytes<'static>,
+    callee: Bytes<'static>,
+}
+passlink::mirrors!(Marks, PasslinkMarks);
 
 #[unsafe(no_mangle)]
 extern "C" fn passlink_partition_marks() -> Marks {
     use marks::*;
-    Marks([ORDER, LAST_FRAME, SUFFIX, NODE, CALLEE].map(Bytes::new))
+    let [order, last_frame, suffix, node, callee] =
+        [ORDER, LAST_FRAME, SUFFIX, NODE, CALLEE].map(Bytes::new);
+    Marks { order, last_frame, suffix, node, callee }
 }

@@ -43,6 +43,7 @@ pub struct Facts {
     /// It needs an entry in `.eh_frame`.
     pub unwinds: bool,
 }
+passlink::mirrors!(Facts, PasslinkGlobalFacts);
 
 #[derive(Default)]
 pub struct Graph {
@@ -75,40 +76,53 @@ impl Graph {
     }
 }
 
-/// `PasslinkNumbers`.
 #[repr(C)]
-struct Numbers<'a>(*const Id, usize, PhantomData<&'a [Id]>);
+struct Numbers<'a> {
+    data: *const Id,
+    size: usize,
+    lifetime: PhantomData<&'a [Id]>,
+}
+passlink::mirrors!(Numbers<'static>, PasslinkNumbers);
 
 impl<'a> Numbers<'a> {
     fn new(ids: &'a [Id]) -> Self {
-        Self(ids.as_ptr(), ids.len(), PhantomData)
+        Self { data: ids.as_ptr(), size: ids.len(), lifetime: PhantomData }
     }
 
     fn to_vec(&self) -> Vec<Id> {
-        if self.1 == 0 {
+        if self.size == 0 {
             return Vec::new();
         }
         // SAFETY: whoever made this value keeps the numbers for 'a.
-        unsafe { slice::from_raw_parts(self.0, self.1) }.into()
+        unsafe { slice::from_raw_parts(self.data, self.size) }.into()
     }
 }
 
-/// `PasslinkGlobal`.
 #[repr(C)]
 struct RawGlobal<'a> {
-    texts: [Bytes<'a>; 4],
-    lists: [Numbers<'a>; 3],
+    symbol: Bytes<'a>,
+    section: Bytes<'a>,
+    assembly: Bytes<'a>,
+    traits: Bytes<'a>,
+    uses: Numbers<'a>,
+    labels: Numbers<'a>,
+    bases: Numbers<'a>,
     is: Facts,
 }
+passlink::mirrors!(RawGlobal<'static>, PasslinkGlobal);
 
-/// `PasslinkPartition`: the globals that it owns, and those that it gets to see though it may not
+/// The globals that a partition owns, and those that it gets to see though it may not
 /// name them.
 #[repr(C)]
-pub struct RawPartition<'a>([Numbers<'a>; 2]);
+pub struct RawPartition<'a> {
+    owned: Numbers<'a>,
+    extra: Numbers<'a>,
+}
+passlink::mirrors!(RawPartition<'static>, PasslinkPartition);
 
 impl<'a> RawPartition<'a> {
     pub fn new(owned: &'a [Id], extra: &'a [Id]) -> Self {
-        Self([owned, extra].map(Numbers::new))
+        Self { owned: Numbers::new(owned), extra: Numbers::new(extra) }
     }
 }
 
@@ -155,8 +169,9 @@ impl Drop for Survey {
 
 #[unsafe(no_mangle)]
 extern "C" fn passlink_survey_note(graph: &mut Graph, raw: &RawGlobal) {
-    let [symbol, section, assembly, traits] = raw.texts.map(Bytes::get);
-    let [uses, labels, bases] = raw.lists.each_ref().map(Numbers::to_vec);
+    let [symbol, section, assembly, traits] =
+        [raw.symbol, raw.section, raw.assembly, raw.traits].map(Bytes::get);
+    let [uses, labels, bases] = [&raw.uses, &raw.labels, &raw.bases].map(Numbers::to_vec);
     graph.add_traits(traits, Some(graph.globals.len() as Id));
     let [symbol, section, assembly] = [symbol, section, assembly].map(Vec::from);
     graph.globals.push(Global { symbol, section, assembly, uses, labels, bases, is: raw.is });

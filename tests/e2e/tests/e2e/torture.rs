@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use passlink_corpus::{Run, SQLITE, in_parallel, rust_bitcode, stock};
 use std::path::Path;
 
-const EVERY_KIND: &str = "transform,function(loop(torture-loop)),cgscc(torture-cgscc)";
+const EVERY_KIND: &str = "function(loop(torture-loop)),cgscc(torture-cgscc),transform";
 
 /// `opt` verifies the result, as passlink does after each run.
 fn torture(input: &Path, pipeline: &str, at_least: usize) -> Result<()> {

@@ -61,9 +61,7 @@ fn of_result<'ir>(
     ensure!(layout.is_none_or(|(size, alignment)| size % alignment == 0));
     if let Some(scev) = cx.evolution(function, it) {
         ensure!(scev.sub(&scev, cx).is_some_and(|zero| zero.as_int() == Some(0)), "{scev}");
-        ensure!(
-            !scev.is_known(IntPredicate::NE, &scev, it, cx) || scev.kind() != ScevKind::Constant
-        );
+        ensure!(scev.is_known(IntPredicate::EQ, &scev, it, cx));
         if let Some(own) = scev.natural_loop() {
             ensure!(!scev.is_invariant(own, cx));
             ensure!(scev.at_exit(own, cx).is_none_or(|last| last.is_invariant(own, cx)));

@@ -161,7 +161,6 @@ fn choice(text: &[u8], choices: &str) -> Result<u8> {
     }
 }
 
-/// `PasslinkFlag`.
 #[repr(C)]
 struct Flag {
     name: Bytes<'static>,
@@ -169,6 +168,7 @@ struct Flag {
     help: Bytes<'static>,
     form: Form,
 }
+passlink::mirrors!(Flag, PasslinkFlag);
 
 /// Each flag that the parser has met, in order.
 static GIVEN: Mutex<Vec<(&str, &[u8])>> = Mutex::new(Vec::new());

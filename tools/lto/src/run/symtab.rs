@@ -3,7 +3,6 @@
 use passlink::bytes::Bytes;
 use passlink_engine::driver::{Input, Symbol, Visibility};
 
-/// `PasslinkStoredSymtab`.
 #[repr(C)]
 struct Stored<'a> {
     producer: Bytes<'a>,
@@ -11,6 +10,7 @@ struct Stored<'a> {
     exists: bool,
     is_current: bool,
 }
+passlink::mirrors!(Stored<'static>, PasslinkStoredSymtab);
 
 unsafe extern "C" {
     safe fn passlink_stored_symtab(bitcode: Bytes) -> Stored;
