@@ -58,8 +58,8 @@ crate::mirrors!(ScevNode<'static>, PasslinkScevNode);
 /// ```
 /// # use passlink::prelude::*;
 /// /// Computes in front of each loop how many bytes its stores will cover.
-/// fn run(natural_loop: Loop, cx: &PassContext) -> Result<Changed> {
-///     let covered = |store: InstructionValue| {
+/// fn run<'ir>(natural_loop: Loop<'ir>, cx: &PassContext<'ir>) -> Result<Changed> {
+///     let covered = |store: InstructionValue<'ir>| {
 ///         let address = cx.evolution(store.function()?, store.accessed()?.pointer())?;
 ///         let step = address.recurrence(natural_loop)?.1;
 ///         let turns = natural_loop.backedge_count(cx)?.resize(step.int_type()?, false, cx)?;

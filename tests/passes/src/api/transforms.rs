@@ -81,9 +81,8 @@ fn version(function: FunctionValue, cx: &PassContext) -> Result<()> {
     }
     let mut loops = cx.loops(function);
     loops.retain(|it| it.depth(cx) == 1);
-    for it in loops {
-        let Some(before) = it.preheader(cx).filter(|it| it.end().is_some()) else { continue };
-        let (header, blocks) = (it.header(), it.blocks(cx));
+    let facts = loops.iter().filter_map(|it| Some((it.preheader(cx)?, it.header(), it.blocks(cx))));
+    for (before, header, blocks) in facts.filter(|it| it.0.end().is_some()).collect::<Vec<_>>() {
         let Some(copies) = cx.clone_blocks(&blocks)? else { continue };
         let never = cx.module().get_context().bool_type().const_zero();
         cx.set_terminator(before, |b| {
