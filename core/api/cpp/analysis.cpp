@@ -12,7 +12,6 @@
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/ScalarEvolution.h"
-#include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -68,18 +67,6 @@ struct SideEffectsAdmitted : AnalysisInfoMixin<SideEffectsAdmitted> {
   Result run(Function &, FunctionAnalysisManager &) { return {}; }
 };
 
-AttributeList admitSideEffects(LLVMContext &Context, AttributeList List, unsigned Arguments) {
-  using A = Attribute;
-  AttributeMask OfFunction, OfArgument;
-  for (auto Kind : {A::Memory, A::Speculatable, A::NoSync, A::NoFree, A::WillReturn})
-    OfFunction.addAttribute(Kind);
-  for (auto Kind : {A::ReadNone, A::ReadOnly, A::WriteOnly, A::Captures, A::Initializes})
-    OfArgument.addAttribute(Kind);
-  for (unsigned Index = 0; Index < Arguments; ++Index)
-    List = List.removeParamAttributes(Context, Index, OfArgument);
-  return List.removeFnAttributes(Context, OfFunction);
-}
-
 /// Only a module pass can invalidate GlobalsAA, and other results point to it: empty it in place.
 void emptyGlobalsAA(FunctionAnalysisManager &Manager, Function &F) {
   auto &Outer = Manager.getResult<ModuleAnalysisManagerFunctionProxy>(F);
@@ -127,6 +114,10 @@ void passlink_invalidate_in_loop(PasslinkAnalysesRef Analyses, LLVMValueRef Hand
   manager(Analyses).getResult<ScalarEvolutionAnalysis>(F).forgetAllLoops();
 }
 
+void passlink_forget_globals(PasslinkAnalysesRef Analyses, LLVMValueRef F) {
+  emptyGlobalsAA(manager(Analyses), *unwrap<Function>(F));
+}
+
 void passlink_add_side_effect(PasslinkAnalysesRef Analyses, LLVMValueRef Start, LLVMValueRef Busy) {
   FunctionAnalysisManager &Manager = manager(Analyses);
   Manager.registerPass([] { return SideEffectsAdmitted(); });
@@ -170,6 +161,12 @@ LLVMBasicBlockRef passlink_immediate_dominator(PasslinkAnalysesRef Analyses,
                                                LLVMBasicBlockRef Block, bool Post) {
   return parentBlock(Post ? ask<PostDominatorTreeAnalysis>(Analyses, Block)[unwrap(Block)]
                           : ask<DominatorTreeAnalysis>(Analyses, Block)[unwrap(Block)]);
+}
+
+void passlink_dominated(PasslinkAnalysesRef Analyses, LLVMBasicBlockRef By, PasslinkList Blocks) {
+  SmallVector<BasicBlock *> All;
+  ask<DominatorTreeAnalysis>(Analyses, By).getDescendants(unwrap(By), All);
+  extend(Blocks, All);
 }
 
 bool passlink_comes_before(LLVMValueRef A, LLVMValueRef B) {

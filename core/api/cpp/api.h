@@ -176,8 +176,11 @@ void passlink_untrack(PasslinkTracker *);
 /// comes back, if any, and the builder refers to it.
 LLVMOperandBundleRef passlink_prepare_builder(LLVMBuilderRef builder, LLVMValueRef anchor,
                                               LLVMValueRef location);
-/// Whether the code between the two reaches beyond its function's stack. `previous` may be null.
-bool passlink_has_effect_between(LLVMValueRef previous, LLVMValueRef anchor);
+/// Whether it touches other memory than its function's stack, or has another effect.
+bool passlink_reaches_beyond_stack(LLVMValueRef instruction);
+/// Whether it may be a pointer that is computed from an alloca or a `byval` parameter.
+bool passlink_is_on_stack(LLVMValueRef value);
+void passlink_drop_tail_marks(LLVMValueRef function);
 LLVMBasicBlockRef passlink_split_block(LLVMValueRef anchor);
 /// Null if no block can stand on this edge.
 LLVMBasicBlockRef passlink_split_edge(LLVMBasicBlockRef from, LLVMBasicBlockRef to);
@@ -199,9 +202,11 @@ void passlink_merge_block(PasslinkGraveyardRef, LLVMBasicBlockRef block);
 LLVMValueRef passlink_invoke_to_call(PasslinkGraveyardRef, LLVMValueRef invoke);
 LLVMValueRef passlink_remove_bundle(PasslinkGraveyardRef, LLVMValueRef call, uint32_t index);
 /// Returns whether the callee may have an effect that the call was known not to have.
-bool passlink_set_callee(LLVMValueRef call, LLVMValueRef function);
+bool passlink_set_callee(PasslinkGraveyardRef, LLVMValueRef call, LLVMValueRef function);
 void passlink_move(LLVMValueRef instruction, LLVMValueRef anchor);
-LLVMValueRef passlink_copy(LLVMValueRef instruction, LLVMValueRef anchor);
+/// `operands` is null, or has one for each of the instruction's.
+LLVMValueRef passlink_copy(LLVMValueRef instruction, LLVMValueRef anchor,
+                           const LLVMValueRef *operands);
 LLVMValueRef passlink_add_alloca(LLVMValueRef function, LLVMTypeRef);
 void passlink_add_structor(LLVMValueRef function, uint16_t priority, bool constructor);
 void passlink_add_used(LLVMModuleRef module, const LLVMValueRef *globals, size_t count,
@@ -255,6 +260,8 @@ typedef struct {
 void passlink_invalidate(PasslinkAnalysesRef, LLVMValueRef function, bool same_blocks);
 /// As passlink_invalidate, keeping alive what a running loop pass manager refers to.
 void passlink_invalidate_in_loop(PasslinkAnalysesRef, LLVMValueRef function);
+/// Drops what alias analysis knows about the variables of this function's module.
+void passlink_forget_globals(PasslinkAnalysesRef, LLVMValueRef function);
 /// Drops the attributes and analyses that deny a side effect of `function`, in its callers too.
 /// The analyses of `busy`, which may be null, stay.
 void passlink_add_side_effect(PasslinkAnalysesRef, LLVMValueRef function, LLVMValueRef busy);
@@ -266,6 +273,7 @@ const void **passlink_module_slot(void *module_analyses, const PasslinkAnalysisK
 
 bool passlink_dominates(PasslinkAnalysesRef, LLVMBasicBlockRef a, LLVMBasicBlockRef b, bool post);
 LLVMBasicBlockRef passlink_immediate_dominator(PasslinkAnalysesRef, LLVMBasicBlockRef, bool post);
+void passlink_dominated(PasslinkAnalysesRef, LLVMBasicBlockRef by, PasslinkList blocks);
 bool passlink_comes_before(LLVMValueRef a, LLVMValueRef b);
 double passlink_frequency(PasslinkAnalysesRef, LLVMBasicBlockRef block);
 bool passlink_profile_count(PasslinkAnalysesRef, LLVMBasicBlockRef block, uint64_t *count);
@@ -301,6 +309,7 @@ typedef struct {
   __uint128_t zeros, ones;
 } PasslinkKnownBits;
 
+LLVMValueRef passlink_repeated_byte(LLVMModuleRef, LLVMValueRef value);
 bool passlink_known_bits(PasslinkAnalysesRef, LLVMValueRef value, LLVMValueRef at,
                          PasslinkKnownBits *);
 bool passlink_range(PasslinkAnalysesRef, LLVMValueRef value, LLVMValueRef at,

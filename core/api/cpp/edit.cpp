@@ -1,4 +1,5 @@
 // Edits that the C API cannot make, or not without freeing what a pass may still hold.
+#include "calls.h"
 #include "graveyard.h"
 
 #include "llvm/Analysis/CFG.h"
@@ -6,6 +7,7 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/EHPersonalities.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -35,6 +37,14 @@ FuncletPadInst *funcletOf(BasicBlock *Start) {
     }
   }
   return nullptr;
+}
+
+/// For new code that stands next to it.
+DebugLoc lineOf(Instruction &I) {
+  if (DILocation *Line = I.getDebugLoc())
+    return Line->getWithoutAtom();
+  DISubprogram *Scope = I.getFunction()->getSubprogram();
+  return Scope ? DILocation::get(I.getContext(), 0, 0, Scope) : nullptr;
 }
 
 bool belongsInEntry(Instruction &I) {
@@ -81,10 +91,7 @@ LLVMOperandBundleRef passlink_prepare_builder(LLVMBuilderRef Handle, LLVMValueRe
   IRBuilder<> &Builder = *unwrap(Handle);
   BasicBlock *Block = unwrap<Instruction>(Anchor)->getParent();
   Function &F = *Block->getParent();
-  DebugLoc Line = unwrap<Instruction>(Location)->getDebugLoc();
-  if (!Line && F.getSubprogram())
-    Line = DILocation::get(F.getContext(), 0, 0, F.getSubprogram());
-  Builder.SetCurrentDebugLocation(Line ? DebugLoc(Line->getWithoutAtom()) : Line);
+  Builder.SetCurrentDebugLocation(lineOf(*unwrap<Instruction>(Location)));
   Builder.setIsFPConstrained(F.hasFnAttribute(Attribute::StrictFP));
 
   Value *Pad = funcletOf(Block);
@@ -95,15 +102,27 @@ LLVMOperandBundleRef passlink_prepare_builder(LLVMBuilderRef Handle, LLVMValueRe
   return reinterpret_cast<LLVMOperandBundleRef>(Bundle);
 }
 
-bool passlink_has_effect_between(LLVMValueRef Previous, LLVMValueRef Anchor) {
-  for (Instruction *I = unwrap<Instruction>(Anchor)->getPrevNode(); I && I != unwrap(Previous);
-       I = I->getPrevNode()) {
-    Value *Pointer = getLoadStorePointerOperand(I);
-    bool OnStack = Pointer && !I->isVolatile() && isa<AllocaInst>(getUnderlyingObject(Pointer));
-    if (!OnStack && (I->mayReadFromMemory() || I->mayHaveSideEffects()))
-      return true;
-  }
-  return false;
+bool passlink_reaches_beyond_stack(LLVMValueRef Handle) {
+  Instruction *I = unwrap<Instruction>(Handle);
+  Value *Pointer = getLoadStorePointerOperand(I);
+  bool OnStack = Pointer && !I->isVolatile() && isa<AllocaInst>(getUnderlyingObject(Pointer));
+  return !OnStack && (I->mayReadFromMemory() || I->mayHaveSideEffects());
+}
+
+bool passlink_is_on_stack(LLVMValueRef V) {
+  SmallVector<const Value *, 4> Objects;
+  if (unwrap(V)->getType()->isPointerTy() && !isa<Constant>(unwrap(V)))
+    getUnderlyingObjects(unwrap(V), Objects, nullptr, /*MaxLookup=*/64);
+  return any_of(Objects, [](const Value *Object) {
+    return isa<AllocaInst>(Object) ||
+           (isa<Argument>(Object) && cast<Argument>(Object)->hasByValAttr());
+  });
+}
+
+void passlink_drop_tail_marks(LLVMValueRef F) {
+  for (Instruction &I : instructions(unwrap<Function>(F)))
+    if (auto *Call = dyn_cast<CallInst>(&I); Call && Call->getTailCallKind() == CallInst::TCK_Tail)
+      Call->setTailCall(false);
 }
 
 LLVMBasicBlockRef passlink_split_block(LLVMValueRef Anchor) {
@@ -212,8 +231,9 @@ LLVMValueRef passlink_remove_bundle(PasslinkGraveyardRef Graveyard, LLVMValueRef
   return wrap(New);
 }
 
-bool passlink_set_callee(LLVMValueRef Handle, LLVMValueRef Callee) {
+bool passlink_set_callee(PasslinkGraveyardRef Graveyard, LLVMValueRef Handle, LLVMValueRef Callee) {
   CallBase *Call = unwrap<CallBase>(Handle);
+  Graveyard->forget(*Call);
   Function *F = unwrap<Function>(Callee);
   MemoryEffects Known = Call->getMemoryEffects();
   bool WouldReturn = Call->willReturn();
@@ -222,7 +242,10 @@ bool passlink_set_callee(LLVMValueRef Handle, LLVMValueRef Callee) {
   // These describe the old callee.
   Call->setMetadata(LLVMContext::MD_callees, nullptr);
   Call->removeFnAttr(Attribute::Builtin);
-  return (Known | F->getMemoryEffects()) != Known || (WouldReturn && !F->willReturn());
+  bool DoesMore = (Known | F->getMemoryEffects()) != Known || (WouldReturn && !F->willReturn());
+  if (DoesMore)
+    Call->setAttributes(admitSideEffects(F->getContext(), Call->getAttributes(), Call->arg_size()));
+  return DoesMore;
 }
 
 void passlink_move(LLVMValueRef Handle, LLVMValueRef Anchor) {
@@ -232,9 +255,21 @@ void passlink_move(LLVMValueRef Handle, LLVMValueRef Anchor) {
   placeBefore(I, Home, *unwrap<Instruction>(Anchor));
 }
 
-LLVMValueRef passlink_copy(LLVMValueRef Handle, LLVMValueRef Anchor) {
-  Instruction &I = *unwrap<Instruction>(Handle), *Copy = I.clone();
-  placeBefore(*Copy, I.getParent(), *unwrap<Instruction>(Anchor));
+LLVMValueRef passlink_copy(LLVMValueRef Handle, LLVMValueRef At, const LLVMValueRef *Operands) {
+  Instruction &I = *unwrap<Instruction>(Handle), &Anchor = *unwrap<Instruction>(At),
+              *Copy = I.clone();
+  placeBefore(*Copy, I.getParent(), Anchor);
+  if (Operands) {
+    for (Use &Operand : Copy->operands())
+      Operand = unwrap(Operands[Operand.getOperandNo()]);
+    // These were about the old operands, or the old function.
+    Copy->dropUnknownNonDebugMetadata();
+    Copy->dropPoisonGeneratingAnnotations();
+    Copy->setMetadata(LLVMContext::MD_DIAssignID, nullptr);
+    Copy->setDebugLoc(lineOf(Anchor));
+    if (auto *Call = dyn_cast<CallInst>(Copy))
+      Call->setTailCall(false);
+  }
   return wrap(Copy);
 }
 

@@ -38,6 +38,10 @@ Value *named(MemorySSA &Memory, MemoryAccess *Access) {
 }
 } // namespace
 
+LLVMValueRef passlink_repeated_byte(LLVMModuleRef M, LLVMValueRef V) {
+  return wrap(isBytewiseValue(unwrap(V), unwrap(M)->getDataLayout()));
+}
+
 bool passlink_known_bits(PasslinkAnalysesRef Analyses, LLVMValueRef Handle, LLVMValueRef At,
                          PasslinkKnownBits *Result) {
   Value *V = unwrap(Handle);

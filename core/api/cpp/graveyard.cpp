@@ -21,23 +21,37 @@ bool isHeldByConstant(Use &U) {
   return isa<Constant>(U.getUser()) && !isa<GlobalValue>(U.getUser());
 }
 
-/// Has the code and the variables that hold the address of a block hold another's. The old
-/// constants stay as they are.
+/// The instructions and globals that hold one of these constants, however deeply.
+SmallVector<User *> holdersOf(ArrayRef<Constant *> Constants) {
+  SmallSetVector<User *, 8> Seen;
+  for (Constant *Each : Constants)
+    Seen.insert_range(Each->users());
+  SmallVector<User *> Holders;
+  for (size_t Next = 0; Next < Seen.size(); ++Next)
+    if (User *Each = Seen[Next]; isa<Instruction, GlobalValue>(Each))
+      Holders.push_back(Each);
+    else
+      Seen.insert_range(Each->users());
+  return Holders;
+}
+
+/// Gives a holder new constants. The old ones stay as they are.
+void remapConstants(User &Holder, ValueToValueMapTy &Map) {
+  for (Use &Operand : Holder.operands())
+    if (auto *C = dyn_cast_if_present<Constant>(Operand.get()))
+      Operand = MapValue(C, Map, RF_NoModuleLevelChanges | RF_IgnoreMissingLocals);
+}
+
 void readdress(ArrayRef<std::pair<BasicBlock *, BasicBlock *>> Moves) {
   ValueToValueMapTy Map;
-  SmallSetVector<User *, 8> Holders;
+  SmallVector<Constant *> Addresses;
   for (auto [Old, New] : Moves)
     if (BlockAddress *Address = BlockAddress::lookup(Old)) {
       Map[Address] = BlockAddress::get(New);
-      Holders.insert(Address);
+      Addresses.push_back(Address);
     }
-  for (size_t Next = 0; Next < Holders.size(); ++Next)
-    if (User *Holder = Holders[Next]; !isa<Instruction, GlobalValue>(Holder))
-      Holders.insert_range(Holder->users());
-    else
-      for (Use &Operand : Holder->operands())
-        if (auto *C = dyn_cast<Constant>(Operand))
-          Operand = MapValue(C, Map, RF_NoModuleLevelChanges | RF_IgnoreMissingLocals);
+  for (User *Holder : holdersOf(Addresses))
+    remapConstants(*Holder, Map);
 }
 } // namespace
 
@@ -94,6 +108,15 @@ void PasslinkGraveyard::bury(BasicBlock &Block) {
 
 void PasslinkGraveyard::replace(GlobalValue &Old, Constant &New) {
   Old.replaceUsesWithIf(&New, std::not_fn(isHeldByConstant));
+  ValueToValueMapTy Map;
+  Map[&Old] = &New;
+  for (User *Holder : holdersOf(&Old))
+    if (auto *Table = dyn_cast<GlobalVariable>(Holder); !Table) {
+      remapConstants(*Holder, Map);
+    } else if (!Table->isExternallyInitialized()) {
+      Table->setExternallyInitialized(true);
+      Outdated.push_back(Table);
+    }
   Replacements.push_back({&Old, &New, {Old.user_begin(), Old.user_end()}});
 }
 
@@ -166,6 +189,8 @@ bool passlink_free_graveyard(PasslinkGraveyardRef Graveyard) {
       Old->replaceAllUsesWith(New);
   }
   Graveyard->Replacements.clear();
+  for (GlobalVariable *Table : Graveyard->Outdated)
+    Table->setExternallyInitialized(false);
   Graveyard->Instructions->insertInto(Graveyard->Blocks);
   for (BasicBlock &Block : *Graveyard->Blocks)
     Block.dropAllReferences();

@@ -22,6 +22,8 @@ struct PasslinkGraveyard {
     std::vector<llvm::WeakTrackingVH> Holders;
   };
   std::vector<Replacement> Replacements;
+  /// The variables that wait for those. LLVM is told that it does not know what they hold.
+  llvm::SmallVector<llvm::GlobalVariable *> Outdated;
 
   /// Takes out an instruction that has no use.
   void bury(llvm::Instruction &);

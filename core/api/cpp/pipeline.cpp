@@ -2,6 +2,7 @@
 #include "graveyard.h"
 #include "managers.h"
 
+#include "llvm/Analysis/ProfileSummaryInfo.h"
 #include "llvm/Passes/PassBuilder.h"
 
 using namespace llvm;
@@ -15,6 +16,10 @@ void passlink_run_passes(PasslinkGraveyardRef Graveyard, void *Target, LLVMValue
   if (Error Failure = Builder.parsePassPipeline(Passes, text(Pipeline)))
     return append(Complaint, toString(std::move(Failure)));
   Graveyard->Analyses.invalidate(F, PreservedAnalyses::none());
+  // Some passes count on finding this one cached. Nothing invalidates it.
+  const_cast<ModuleAnalysisManager *>(
+      Graveyard->Analyses.getResult<ModuleAnalysisManagerFunctionProxy>(F).OuterAM)
+      ->getResult<ProfileSummaryAnalysis>(*F.getParent());
   Graveyard->renew(F);
   Passes.run(F, Graveyard->Analyses);
 }

@@ -5,6 +5,7 @@
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/EHPersonalities.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -34,16 +35,22 @@ bool holdsToken(Instruction &I) {
 }
 
 bool cannotDuplicate(Instruction &I) {
-  return isa<CallBase>(I) && cast<CallBase>(I).cannotDuplicate();
+  // Other functions find what `localescape` lists by this function's name.
+  auto *Call = dyn_cast<CallBase>(&I);
+  return Call && (Call->cannotDuplicate() || Call->getIntrinsicID() == Intrinsic::localescape);
 }
 
 /// Whether what it does belongs to the frame that it runs in.
 bool needsFrame(Instruction &I) {
   using namespace Intrinsic;
   static constexpr ID OfFrame[] = {addressofreturnaddress,
+                                   eh_dwarf_cfa,
+                                   eh_sjlj_setjmp,
+                                   eh_unwind_init,
                                    experimental_deoptimize,
                                    frameaddress,
                                    gcroot,
+                                   localaddress,
                                    localescape,
                                    returnaddress,
                                    sponentry};
@@ -76,9 +83,12 @@ struct Signature {
       AttributeSet Set = Old.getParamAttrs(Index);
       return SameResult ? Set : Set.removeAttribute(Context, Attribute::Returned);
     };
-    // This one names parameters by their index.
+    // These two name parameters by their index.
     return AttributeList::get(
-        Context, Old.getFnAttrs().removeAttribute(Context, Attribute::AllocSize),
+        Context,
+        Old.getFnAttrs()
+            .removeAttribute(Context, Attribute::AllocSize)
+            .removeAttribute(Context, "modular-format"),
         SameResult ? Old.getRetAttrs() : AttributeSet(),
         arrange<AttributeSet>(Count, OfOld, [](Type *) { return AttributeSet(); }));
   }
@@ -95,8 +105,8 @@ struct Signature {
     } else {
       auto *Call = CallInst::Create(Callee, Arguments, Bundles, "", Old->getIterator());
       // `tail` says that no argument is on the caller's stack, and a new one may be.
-      if (Old->isTailCall() && none_of(Parameters, [](auto Each) { return Each.added; }))
-        Call->setTailCall();
+      if (!Old->isTailCall() || none_of(Parameters, [](auto Each) { return Each.added; }))
+        Call->setTailCallKind(cast<CallInst>(Old)->getTailCallKind());
       New = Call;
     }
     bool SameResult = Old->getType() == Result;
@@ -159,8 +169,9 @@ LLVMValueRef passlink_clone_function(LLVMValueRef Handle, PasslinkBytes Name, Pa
 bool passlink_clone_blocks(const LLVMBasicBlockRef *Handles, size_t Count, PasslinkList Pairs) {
   ArrayRef<BasicBlock *> Blocks = unwrapAll<BasicBlock>(Handles, Count);
   for (BasicBlock *Block : Blocks)
-    if (Block->isEntryBlock() || isa<IndirectBrInst>(Block->getTerminator()) ||
-        any_of(*Block, holdsToken) || any_of(*Block, cannotDuplicate))
+    if (Block->isEntryBlock() || Block->hasAddressTaken() ||
+        isa<IndirectBrInst>(Block->getTerminator()) || any_of(*Block, holdsToken) ||
+        any_of(*Block, cannotDuplicate))
       return false;
   ValueToValueMapTy Map;
   SmallVector<BasicBlock *> Copies;
@@ -201,6 +212,10 @@ LLVMValueRef passlink_change_signature(PasslinkGraveyardRef Graveyard, LLVMValue
   if (Old->isIntrinsic() || any_of(Calls, std::mem_fn(&CallBase::isMustTailCall)) ||
       any_of(*Old, [](BasicBlock &Block) { return Block.getTerminatingMustTailCall(); }))
     return nullptr;
+  for (auto [Place, Each] : enumerate(ArrayRef(Parameters, Count)))
+    if (!Each.added && ((Old->getArg(Each.kept)->hasStructRetAttr() && (Place > 1 || Result)) ||
+                        (Old->getArg(Each.kept)->hasInAllocaAttr() && Place + 1 < Count)))
+      return nullptr;
 
   Signature To{Result ? unwrap(Result) : Old->getReturnType(),
                {Parameters, Count},
@@ -214,6 +229,7 @@ LLVMValueRef passlink_change_signature(PasslinkGraveyardRef Graveyard, LLVMValue
   New->setAttributes(To.attributes(Old->getAttributes(), To.Fixed, !Result));
   New->setComdat(Old->getComdat());
   New->copyMetadata(Old, 0);
+  New->eraseMetadata(LLVMContext::MD_callback);
   Graveyard->Analyses.clear(*Old, Erased);
   New->splice(New->begin(), Old);
 
@@ -258,45 +274,68 @@ LLVMValueRef passlink_outline(PasslinkGraveyardRef Graveyard, const LLVMBasicBlo
                               size_t Count) {
   ArrayRef<BasicBlock *> Blocks = unwrapAll<BasicBlock>(Handles, Count);
   Function &F = *Blocks.front()->getParent();
-  if (F.isPresplitCoroutine() || F.hasFnAttribute(Attribute::Naked) ||
-      any_of(Blocks, [&](BasicBlock *Block) { return any_of(*Block, needsFrame); }))
+  SmallPtrSet<BasicBlock *, 16> Inside(from_range, Blocks);
+  auto IsOutside = [&](BasicBlock *Block) { return !Inside.contains(Block); };
+  auto MustStay = [](BasicBlock *Block) {
+    return isa<CallBrInst>(Block->getTerminator()) || any_of(*Block, needsFrame);
+  };
+  // In a funclet the new call would need a bundle.
+  bool HasFunclets =
+      F.hasPersonalityFn() && isScopedEHPersonality(classifyEHPersonality(F.getPersonalityFn()));
+  if (F.isPresplitCoroutine() || F.hasFnAttribute(Attribute::Naked) || HasFunclets ||
+      any_of(Blocks, MustStay) ||
+      (!Blocks.front()->isEntryBlock() && none_of(predecessors(Blocks.front()), IsOutside)))
     return nullptr;
   CodeExtractor Extractor(Blocks);
   if (!Extractor.isEligible())
     return nullptr;
+  // LLVM would move a marker of lifetime in front of the call, past the uses before it.
+  SmallSetVector<User *, 8> Markers;
   for (BasicBlock *Block : Blocks)
     for (Instruction &I : make_early_inc_range(*Block))
-      if (isa<LifetimeIntrinsic, AssumeInst>(I))
+      if (isa<AssumeInst>(I))
         Graveyard->renew(I);
+      else if (isa<LifetimeIntrinsic>(I) && Markers.insert(&I) && isa<AllocaInst>(I.getOperand(0)))
+        Markers.insert_range(I.getOperand(0)->users());
+  for (User *Each : Markers)
+    if (auto *Marker = dyn_cast<LifetimeIntrinsic>(Each))
+      Graveyard->bury(*Marker);
   // Its list of assumptions would reach into the new function.
   Graveyard->Analyses.clear(F, F.getName());
   return wrap(Extractor.extractCodeRegion(CodeExtractorAnalysisCache(F)));
 }
 
 LLVMValueRef passlink_demote(PasslinkGraveyardRef Graveyard, LLVMValueRef Handle) {
-  Instruction &I = *unwrap<Instruction>(Handle);
-  auto *Call = dyn_cast<CallInst>(&I);
-  if (!I.getType()->isSized() || I.getType()->isX86_AMXTy() || I.isSwiftError() ||
-      meetsCatchSwitch(I) || (Call && Call->isMustTailCall()))
+  Instruction *I = unwrap<Instruction>(Handle);
+  auto TakesNoLoad = [](User *Each) {
+    auto *Call = dyn_cast<IntrinsicInst>(Each);
+    return (!passlink_may_precede(wrap(Each)) && !isa<PHINode>(Each)) ||
+           (Call && Call->getIntrinsicID() == Intrinsic::localescape);
+  };
+  if (!I->getType()->isSized() || I->getType()->isX86_AMXTy() || I->isSwiftError() ||
+      meetsCatchSwitch(*I) || any_of(I->users(), TakesNoLoad))
     return nullptr;
-  detachLifetimeMarkers(I);
-  // LLVM would delete it, and make no slot.
-  if (I.use_empty()) {
-    LLVMValueRef Slot = passlink_add_alloca(wrap(I.getFunction()), wrap(I.getType()));
-    if (isa<PHINode>(I))
-      Graveyard->bury(I);
-    return Slot;
-  }
-  if (auto *Phi = dyn_cast<PHINode>(&I)) {
+  detachLifetimeMarkers(*I);
+  if (auto *Phi = dyn_cast<PHINode>(I)) {
     for (unsigned Entry = 0; Entry < Phi->getNumIncomingValues(); ++Entry)
       if (Instruction *Last = Phi->getIncomingBlock(Entry)->getTerminator();
           Last == Phi->getIncomingValue(Entry))
         makeRoomBehind(*Last);
-    return wrap(DemotePHIToStack(cast<PHINode>(Graveyard->renew(I))));
+    I = Graveyard->renew(*I);
+  } else if (I->isTerminator()) {
+    makeRoomBehind(*I);
   }
-  if (I.isTerminator())
-    makeRoomBehind(I);
-  return wrap(DemoteRegToStack(I));
+  // Given no use, LLVM would delete it and make no slot.
+  Instruction *StandIn = I->use_empty()
+                             ? new FreezeInst(I, "", I->getParent()->getTerminator()->getIterator())
+                             : nullptr;
+  AllocaInst *Slot = isa<PHINode>(I) ? DemotePHIToStack(cast<PHINode>(I)) : DemoteRegToStack(*I);
+  if (StandIn) {
+    auto *Load = cast<Instruction>(StandIn->getOperand(0));
+    StandIn->eraseFromParent();
+    Load->eraseFromParent();
+  }
+  return wrap(Slot);
 }
 
 void passlink_promote(PasslinkGraveyardRef Graveyard, const LLVMValueRef *Handles, size_t Count) {
@@ -321,12 +360,15 @@ void passlink_repair_ssa(const LLVMValueRef *Handles, size_t Count) {
   SmallVector<Use *> Uses;
   SmallDenseMap<BasicBlock *, Instruction *> Locals;
   for (Instruction *Each : Definitions) {
-    Updater.AddAvailableValue(Each->getParent(), Each);
+    // The result of an invoke exists on its normal edge alone.
+    BasicBlock *Home = isa<InvokeInst>(Each) ? SplitKnownCriticalEdge(Each, 0) : Each->getParent();
+    Updater.AddAvailableValue(Home, Each);
     Locals[Each->getParent()] = Each;
-    if (Count > 1)
-      detachLifetimeMarkers(*Each);
-    append_range(Uses, make_pointer_range(Each->uses()));
+    if (auto *Slot = dyn_cast<AllocaInst>(Each); Slot && (Count > 1 || !Slot->isStaticAlloca()))
+      detachLifetimeMarkers(*Slot);
   }
+  for (Instruction *Each : Definitions)
+    append_range(Uses, make_pointer_range(Each->uses()));
   for (Use *U : Uses) {
     auto *User = cast<Instruction>(U->getUser());
     Instruction *Local = Locals.lookup(User->getParent());

@@ -125,7 +125,13 @@ uint32_t passlink_operand_count(LLVMValueRef V) {
 }
 
 LLVMValueRef passlink_operand(LLVMValueRef V, uint32_t Index) {
-  return wrap(Index < passlink_operand_count(V) ? unwrap<User>(V)->getOperand(Index) : nullptr);
+  Value *Operand = Index < passlink_operand_count(V) ? unwrap<User>(V)->getOperand(Index) : nullptr;
+  // LLVM frees such a wrapper when its value is replaced.
+  if (auto *Wrapper = dyn_cast_if_present<MetadataAsValue>(Operand))
+    if (isa<LocalAsMetadata, DIArgList>(Wrapper->getMetadata()))
+      return wrap(
+          MetadataAsValue::get(Operand->getContext(), MDNode::get(Operand->getContext(), {})));
+  return wrap(Operand);
 }
 
 bool passlink_is_interposable(LLVMValueRef V) {

@@ -130,10 +130,9 @@ unsafe extern "C" {
         anchor: Instruction,
         location: Instruction,
     ) -> LLVMOperandBundleRef;
-    pub safe fn passlink_has_effect_between(
-        previous: Option<Instruction>,
-        anchor: Instruction,
-    ) -> bool;
+    pub safe fn passlink_reaches_beyond_stack(instruction: Instruction) -> bool;
+    pub safe fn passlink_is_on_stack(value: Value) -> bool;
+    pub safe fn passlink_drop_tail_marks(function: Function);
     pub safe fn passlink_split_block(anchor: Instruction) -> Block;
     pub safe fn passlink_split_edge<'ir>(from: Block<'ir>, to: Block<'ir>) -> Option<Block<'ir>>;
     pub safe fn passlink_split_normal_edge(call: Instruction) -> Instruction;
@@ -155,9 +154,13 @@ unsafe extern "C" {
     pub safe fn passlink_merge_block(_: Graveyard, block: Block);
     pub safe fn passlink_invoke_to_call(_: Graveyard, invoke: Instruction) -> Instruction;
     pub safe fn passlink_remove_bundle(_: Graveyard, call: Instruction, index: u32) -> Instruction;
-    pub safe fn passlink_set_callee(call: Instruction, function: Function) -> bool;
+    pub safe fn passlink_set_callee(_: Graveyard, call: Instruction, function: Function) -> bool;
     pub safe fn passlink_move(instruction: Instruction, anchor: Instruction);
-    pub safe fn passlink_copy<'ir>(of: Instruction<'ir>, anchor: Instruction) -> Instruction<'ir>;
+    pub fn passlink_copy<'ir>(
+        of: Instruction<'ir>,
+        anchor: Instruction,
+        operands: *const Value,
+    ) -> Instruction<'ir>;
     pub fn passlink_add_alloca(function: Function, content: LLVMTypeRef) -> PointerValue;
     pub fn passlink_add_structor(function: Value, priority: u16, constructor: bool);
     pub fn passlink_add_used(
@@ -202,6 +205,7 @@ unsafe extern "C" {
 
     pub safe fn passlink_invalidate(_: Analyses, function: Function, same_blocks: bool);
     pub safe fn passlink_invalidate_in_loop(_: Analyses, function: Function);
+    pub safe fn passlink_forget_globals(_: Analyses, any: Function);
     pub safe fn passlink_add_side_effect(_: Analyses, function: Function, busy: Option<Function>);
     pub safe fn passlink_function_slot(
         _: Analyses,
@@ -216,6 +220,7 @@ unsafe extern "C" {
 
     pub safe fn passlink_dominates(_: Analyses, a: Block, b: Block, post: bool) -> bool;
     pub safe fn passlink_immediate_dominator(_: Analyses, of: Block, post: bool) -> Option<Block>;
+    pub safe fn passlink_dominated<'ir>(_: Analyses, by: Block<'ir>, all: List<Block<'ir>>);
     pub safe fn passlink_comes_before(a: Instruction, b: Instruction) -> bool;
     pub safe fn passlink_frequency(_: Analyses, block: Block) -> f64;
     pub safe fn passlink_profile_count(_: Analyses, block: Block, count: &mut u64) -> bool;
@@ -232,6 +237,7 @@ unsafe extern "C" {
     pub safe fn passlink_loop_exits<'ir>(_: Analyses, header: Block<'ir>, all: List<Block<'ir>>);
     pub safe fn passlink_trip_count(_: Analyses, header: Block, maximum: bool) -> u32;
 
+    pub fn passlink_repeated_byte(module: LLVMModuleRef, value: Value) -> Option<IntValue>;
     pub safe fn passlink_known_bits(
         _: Analyses,
         of: Value,

@@ -102,12 +102,12 @@ pub mod prelude {
     };
     pub use anyhow::{Context as _, Result, anyhow, bail, ensure};
     pub use inkwell::{
-        self,
+        self, IntPredicate,
         basic_block::BasicBlock,
-        module::Module,
+        module::{Linkage, Module},
         values::{
-            BasicValue as _, FunctionValue, InstructionOpcode, InstructionValue, IntValue,
-            PointerValue,
+            BasicValue as _, FunctionValue, GlobalValue, InstructionOpcode, InstructionValue,
+            IntValue, PointerValue,
         },
     };
     pub use inventory;

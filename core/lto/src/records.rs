@@ -6,6 +6,7 @@ use passlink::internal::records::{SECTION, decode};
 use passlink_schedule::{
     failure,
     registry::{self, Plugin},
+    selection,
 };
 use std::{
     fs::{self, File},
@@ -59,7 +60,7 @@ fn write(plugin: Plugin, output: &Path, records: &[&[u8]]) -> Result<()> {
     let Some((extension, compose)) = plugin.writes else { return Ok(()) };
     let path = output.with_added_extension(extension);
     // With nothing to say there is no file, but one from an earlier link must not stay as it is.
-    if records.is_empty() && !path.exists() {
+    if records.is_empty() && !(path.exists() && selection::is_active(plugin)) {
         return Ok(());
     }
     let contents = failure::catch_panic(|| compose(records))?;

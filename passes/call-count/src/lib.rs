@@ -8,7 +8,7 @@
 mod increment;
 
 use increment::Increment;
-use passlink::{inkwell::module::Linkage, prelude::*};
+use passlink::prelude::*;
 
 inventory::submit! {
     plugin!("call-count", Pass::module("call-count", run).stage(Stage::Late))

@@ -4,7 +4,7 @@
 //! from being inlined, which would leave plain copies of them.
 #![forbid(unsafe_code)]
 
-use passlink::{inkwell::module::Linkage, prelude::*};
+use passlink::prelude::*;
 use std::collections::{HashMap, HashSet};
 
 inventory::submit! {
@@ -44,6 +44,15 @@ fn choose(function: FunctionValue, _: &PassContext) -> Result<Changed> {
 fn run(function: FunctionValue, cx: &PassContext) -> Result<Changed> {
     if !is_chosen(function) || function.count_basic_blocks() < 2 || function.entry().is_none() {
         return Ok(Changed::Nothing);
+    }
+    // At -O0 the code generator would fold these, and drop calls that must not be compiled.
+    let is_query = |it: &FunctionValue| {
+        ["llvm.objectsize", "llvm.is.constant"].iter().any(|name| it.name().starts_with(name))
+    };
+    if function.has_attribute("optnone") && function.callees().iter().any(is_query) {
+        function.attributes_at(inkwell::attributes::AttributeLoc::Function).remove("optnone");
+        cx.run_passes(function, "lower-constant-intrinsics")?;
+        function.set_attribute("optnone")?;
     }
     cx.erase_unreachable(function)?;
     // An invoke's own edges must stay, so the one that returns gets a jump to hide.

@@ -73,7 +73,11 @@ int array(int length) {
   return sum;
 }
 
-int main(int count, char **) {
+[[gnu::error("this call is dead")]] void too_small();
+
+int main(int count, char **words) {
+  if (__builtin_object_size(words, 0) < 4)
+    too_small();
   printf("%d ", collatz(26 + count));
   try {
     throws(2 + count);

@@ -2,7 +2,7 @@
 //! A copy stays if it is clearly smaller, or if a call through a pointer has become a direct one.
 #![forbid(unsafe_code)]
 
-use inkwell::{attributes::AttributeLoc, module::Linkage, values::GlobalValue};
+use inkwell::attributes::AttributeLoc;
 use passlink::prelude::*;
 use std::{cmp::Reverse, collections::HashMap};
 

@@ -43,7 +43,7 @@ pub fn rows(bench: &Bench) -> Result<Vec<Row>> {
     });
     let mut rows = vec![Row::new("walk SQLite, Rust against C++", rust, cpp).time(1.5)];
 
-    let [large, small] = [10 * LOOPS, LOOPS].map(|count| many_loops(count, &bench.scratch));
+    let [large, small] = [10 * LOOPS, LOOPS].map(|count| many_loops(count, bench.scratch));
     let (large, small) = (large?, small?);
     for pass in STEPS
         .map(|step| format!("transform<only={step}>"))

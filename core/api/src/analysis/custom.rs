@@ -161,7 +161,7 @@ impl<'ir> PassContext<'ir> {
         let lasting = |slot: Slot| unsafe { slot.read().cast::<Rc<dyn Any>>().as_ref() }.cloned();
         // An analysis that builds on such a result may last no longer than it does.
         let local =
-            || state.local.borrow().get(&question).cloned().inspect(|_| watch::will_read(None));
+            || state.local.borrow().get(&question).cloned().inspect(|_| watch::meets_fleeting());
         let cached = slot().and_then(lasting).or_else(local);
         if let Some(cached) = cached {
             let stored: Rc<Stored> = cached.downcast().expect("a key has one type");
@@ -170,14 +170,14 @@ impl<'ir> PassContext<'ir> {
         }
 
         state.running.borrow_mut().push((question, name));
-        let result = run();
+        let (result, is_lasting) = watch::lasting(run);
         state.running.borrow_mut().pop();
         let (result, may_last) = result?;
         let result = Rc::new(result);
         // SAFETY: the caller vouches for the types.
         let stored: Rc<dyn Any> =
             unsafe { Rc::<Stored>::from_raw(Rc::into_raw(result.clone()).cast()) };
-        match slot().filter(|_| may_last) {
+        match slot().filter(|_| may_last && is_lasting) {
             // SAFETY: as above. The slot is empty, and takes the box.
             Some(slot) => unsafe { slot.write(Box::into_raw(Box::new(stored)).cast()) },
             None => drop(state.local.borrow_mut().insert(question, stored)),

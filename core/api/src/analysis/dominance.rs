@@ -69,6 +69,12 @@ impl<'ir> PassContext<'ir> {
         ffi::passlink_immediate_dominator(self.analyses_of(block)?, block, false)
     }
 
+    /// The block itself, and then every reachable block that it dominates.
+    pub fn dominated(&self, block: BasicBlock<'ir>) -> Vec<BasicBlock<'ir>> {
+        let Some(analyses) = self.analyses_of(block) else { return Vec::new() };
+        ffi::list(|all| ffi::passlink_dominated(analyses, block, all))
+    }
+
     /// The nearest other block that post-dominates this one.
     pub fn immediate_post_dominator(&self, block: BasicBlock<'ir>) -> Option<BasicBlock<'ir>> {
         ffi::passlink_immediate_dominator(self.analyses_of(block)?, block, true)

@@ -3,6 +3,7 @@
 use crate::{
     Changed, ConstantExt, FunctionExt, Loop, PassContext, Position, Type, Value, ValueExt,
     ffi::{self, Analyses, ScevRef},
+    watch,
 };
 use anyhow::Result;
 use inkwell::{
@@ -284,6 +285,7 @@ impl<'a, 'ir> Crossing<'a, 'ir> {
         let mut node = None;
         let operands = ffi::list(|all| node = Some(ffi::passlink_scev_describe(raw, all)));
         let operands = operands.into_iter().map(|it| self.copy(it)).collect::<Option<_>>()?;
+        node?.subject.inspect(watch::computed);
         let scev = Scev { function: self.function, node: node?, operands };
         Some(self.copied.entry(raw).or_insert(scev).clone())
     }

@@ -4,8 +4,9 @@ use crate::{
     PassContext, Type, Value, ValueExt,
     ffi::{self, Analyses},
     ir::constant::RawInteger,
+    watch,
 };
-use inkwell::values::{FunctionValue, InstructionValue, PointerValue};
+use inkwell::values::{FunctionValue, InstructionValue, IntValue, PointerValue};
 use std::ops::RangeInclusive;
 
 /// The bits of a value that are certain.
@@ -54,7 +55,7 @@ impl<'ir> PassContext<'ir> {
     /// A constant or an existing value that the instruction is known to equal. This folds constants,
     /// loads from constant variables and calls such as `sqrt`.
     pub fn simplified(&self, instruction: InstructionValue<'ir>) -> Option<Value<'ir>> {
-        ffi::passlink_simplify(self.analyses_of(instruction)?, instruction)
+        ffi::passlink_simplify(self.analyses_of(instruction)?, instruction).inspect(watch::computed)
     }
 
     /// Whether the instruction could run just before `at`, whichever way the program then goes, with no
@@ -80,6 +81,14 @@ impl<'ir> PassContext<'ir> {
             ffi::passlink_constant_offset(self.raw.module, pointer, &mut offset)
         })?;
         Some((base, offset))
+    }
+
+    /// The `i8` that each byte of the value is, as `memset` would take it.
+    pub fn repeated_byte(&self, value: impl Into<Value<'ir>>) -> Option<IntValue<'ir>> {
+        let value = value.into();
+        self.own_type(value.type_of().basic()?).ok()?;
+        // SAFETY: the pass manager owns the module for as long as the context lives.
+        unsafe { ffi::passlink_repeated_byte(self.raw.module, value) }
     }
 
     fn bounds(&self, value: Value<'ir>, at: InstructionValue<'ir>) -> Option<[RawInteger; 2]> {

@@ -94,6 +94,7 @@ impl<'ir> PassContext<'ir> {
             new.as_value()
         );
         self.will_rearrange(function, Changed::Anything)?;
+        self.state().edits.normal_edges.borrow_mut().remove(&last);
         self.await_values(from, ffi::list(|phis| ffi::passlink_redirect(from, old, new, phis)));
         Ok(())
     }

@@ -26,7 +26,7 @@ impl<'ir> PassContext<'ir> {
             callee.get_type()
         );
         self.will_change(function, Changed::Instructions)?;
-        if ffi::passlink_set_callee(call, callee) {
+        if ffi::passlink_set_callee(self.graveyard(), call, callee) {
             self.add_side_effect(function);
         }
         Ok(())
@@ -63,12 +63,14 @@ impl<'ir> PassContext<'ir> {
     pub fn inline(&self, call: InstructionValue<'ir>) -> Result<bool> {
         ensure!(call.is_call(), "{} is no call", call.as_value());
         let graveyard = self.will_rearrange(self.holder(call)?, Changed::Anything)?;
+        // The callee brings its own marks.
+        self.state().edits.exposed.borrow_mut().clear();
         Ok(ffi::passlink_inline(graveyard, call, !self.raw.target.is_null()))
     }
 
     /// Moves blocks to a new internal function, and calls that in their place. The first block is the
     /// only way into them. Gives `None`, and changes nothing, where they cannot leave their function,
-    /// as with an `alloca`, a `setjmp` or half of an exception edge.
+    /// as with an `alloca`, a `setjmp`, an `asm goto`, half of an exception edge, or in a function with Windows exception handlers.
     pub fn outline(
         &self,
         blocks: &[BasicBlock<'ir>],

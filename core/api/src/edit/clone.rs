@@ -53,7 +53,7 @@ impl<'ir> PassContext<'ir> {
     ///
     /// Once one does, call [`repair_ssa`](Self::repair_ssa) on each of the map's
     /// [`instructions`](ValueMap::instructions). Gives `None` for the entry block, and for code that
-    /// holds a token, an `indirectbr` or a `noduplicate` call.
+    /// holds a token, a block whose address is taken, an `indirectbr` or a `noduplicate` call.
     pub fn clone_blocks(&self, blocks: &[BasicBlock<'ir>]) -> Result<Option<ValueMap<'ir>>> {
         self.will_rearrange(self.holder_of_all(blocks)?, Changed::Anything)?;
         let mut is_done = false;

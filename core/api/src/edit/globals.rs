@@ -14,6 +14,9 @@ impl<'ir> PassContext<'ir> {
             matches!(global.kind(), Kind::Function | Kind::Variable),
             "{global} cannot be a declaration"
         );
+        let is_named =
+            global.uses().iter().any(|it| matches!(it.user.kind(), Kind::Alias | Kind::Ifunc));
+        ensure!(!is_named, "{global} cannot be a declaration, since an alias or ifunc names it");
         ffi::passlink_erase_definition(self.will_change_module("erase a definition")?, global);
         Ok(())
     }
@@ -66,6 +69,7 @@ impl<'ir> PassContext<'ir> {
         let graveyard = self.will_change_module("replace a global")?;
         for function in old.users().into_iter().filter_map(ValueExt::function) {
             self.changed(function, Changed::Instructions);
+            self.hands_on(function, new);
         }
         self.state().edits.replaced.borrow_mut().insert(old);
         ffi::passlink_replace_uses(graveyard, old, new);

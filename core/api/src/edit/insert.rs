@@ -1,6 +1,8 @@
 //! New instructions.
 
-use crate::{BlockExt, Changed, FunctionExt, InstructionExt, PassContext, Position, ValueExt, ffi};
+use crate::{
+    BlockExt, Changed, FunctionExt, InstructionExt, PassContext, Position, Value, ValueExt, ffi,
+};
 use anyhow::{Result, ensure};
 use inkwell::{
     builder::Builder,
@@ -8,6 +10,7 @@ use inkwell::{
     values::{FunctionValue, InstructionOpcode, InstructionValue, IntValue, PointerValue},
 };
 use llvm_sys::core::LLVMDisposeOperandBundle;
+use std::{iter, ptr};
 
 impl<'ir> PassContext<'ir> {
     /// Inserts what `build` builds, which is straight-line code, and returns its result.
@@ -64,9 +67,11 @@ impl<'ir> PassContext<'ir> {
 
         // Again, because `build` may have asked an analysis.
         self.changed(function, Changed::Instructions);
-        if ffi::passlink_has_effect_between(previous, anchor) {
-            self.add_side_effect(function);
-        }
+        let earlier =
+            iter::successors(anchor.get_previous_instruction(), |it| it.get_previous_instruction());
+        earlier
+            .take_while(|&it| Some(it) != previous)
+            .for_each(|new| self.has_added(function, new));
         built
     }
 
@@ -124,7 +129,32 @@ impl<'ir> PassContext<'ir> {
     ) -> Result<InstructionValue<'ir>> {
         let (anchor, function) = self.destination(instruction, position)?;
         self.will_change(function, Changed::Instructions)?;
-        Ok(ffi::passlink_copy(instruction, anchor))
+        // SAFETY: null stands for the same operands.
+        Ok(unsafe { ffi::passlink_copy(instruction, anchor, ptr::null()) })
+    }
+
+    /// As [`copy`](Self::copy), with other operands of the same types, and into any function.
+    pub fn copy_with(
+        &self,
+        instruction: InstructionValue<'ir>,
+        position: Position<'ir>,
+        operands: &[Value<'ir>],
+    ) -> Result<InstructionValue<'ir>> {
+        let (shown, (anchor, function)) = (instruction.as_value(), position.resolve(self)?);
+        self.check_owned(instruction).and(check_movable(instruction))?;
+        ensure!(
+            operands.len() == instruction.operands().len(),
+            "{shown} has not {} operands",
+            operands.len()
+        );
+        for (index, &new) in (0..).zip(operands) {
+            self.check_operand(instruction, index, new).and(self.check_visible(new, function))?;
+        }
+        self.will_change(function, Changed::Instructions)?;
+        // SAFETY: there is one for each operand, and the list is borrowed for the call.
+        let copy = unsafe { ffi::passlink_copy(instruction, anchor, operands.as_ptr()) };
+        self.has_added(function, copy);
+        Ok(copy)
     }
 
     /// Moves the instruction to a position in its function. In another block it loses its line, and
@@ -147,12 +177,17 @@ impl<'ir> PassContext<'ir> {
         instruction: InstructionValue<'ir>,
         position: Position<'ir>,
     ) -> Result<(InstructionValue<'ir>, FunctionValue<'ir>)> {
-        let is_fixed = instruction.is_terminator()
-            || instruction.is_pad()
-            || instruction.get_opcode() == InstructionOpcode::Phi;
-        ensure!(!is_fixed, "{} can stand nowhere else", instruction.as_value());
+        check_movable(instruction)?;
         let (anchor, function) = position.resolve(self)?;
         self.check_visible(instruction, function)?;
         Ok((anchor, function))
     }
+}
+
+fn check_movable(instruction: InstructionValue) -> Result<()> {
+    let is_fixed = instruction.is_terminator()
+        || instruction.is_pad()
+        || instruction.get_opcode() == InstructionOpcode::Phi;
+    ensure!(!is_fixed, "{} can stand nowhere else", instruction.as_value());
+    Ok(())
 }

@@ -14,23 +14,13 @@ impl<'ir> PassContext<'ir> {
         index: u32,
         value: impl Into<Value<'ir>>,
     ) -> Result<()> {
-        let (function, shown, value) =
-            (self.holder(instruction)?, instruction.as_value(), value.into());
-        let old = instruction
-            .operand(index)
-            .with_context(|| format!("{shown} has no operand {index}"))?;
-        self.check_stand_in(old, value)?;
-        self.check_visible(value, function)?;
-        let is_other_number = [old, value].map(ValueExt::kind) == [Kind::Integer; 2]
-            && instruction.get_opcode() != InstructionOpcode::GetElementPtr;
-        ensure!(
-            instruction.is_free_operand(index) || is_other_number,
-            "operand {index} of {shown} cannot be {value}"
-        );
+        let (function, value) = (self.holder(instruction)?, value.into());
+        self.check_operand(instruction, index, value).and(self.check_visible(value, function))?;
+        self.will_change(function, Changed::Instructions)?;
+        self.will_substitute(function, instruction.operand(index), value);
         if let Some(block) = instruction.incoming_block(index) {
             return self.set_incoming(instruction, block, value);
         }
-        self.will_change(function, Changed::Instructions)?;
         // SAFETY: both are live, and the operand may be such a value.
         unsafe { LLVMSetOperand(instruction.as_value_ref(), index, value.as_raw()) };
         Ok(())
@@ -38,7 +28,7 @@ impl<'ir> PassContext<'ir> {
 
     /// Makes the users of an instruction, a parameter or a global use another value.
     ///
-    /// Only a module pass may replace a global, and only by a constant. Tables and other constants
+    /// Only a module pass may replace a global, and only by a constant. Tables
     /// that hold it change when the pass returns. Uses that are added later stay, so a wrapper may
     /// then call the function that it replaces.
     pub fn replace_uses(
@@ -55,6 +45,9 @@ impl<'ir> PassContext<'ir> {
         let function = self.holder(old)?;
         self.check_visible(new, function)?;
         self.will_change(function, Changed::Instructions)?;
+        if old.is_used() {
+            self.will_substitute(function, Some(old), new);
+        }
         ffi::passlink_replace_uses(self.graveyard(), old, new);
         Ok(())
     }
@@ -135,6 +128,26 @@ impl<'ir> PassContext<'ir> {
         self.will_rearrange(function, changed)
     }
 
+    pub(super) fn check_operand(
+        &self,
+        instruction: InstructionValue<'ir>,
+        index: u32,
+        new: Value<'ir>,
+    ) -> Result<()> {
+        let shown = instruction.as_value();
+        let old = instruction
+            .operand(index)
+            .with_context(|| format!("{shown} has no operand {index}"))?;
+        self.check_stand_in(old, new)?;
+        let is_other_number = [old, new].map(ValueExt::kind) == [Kind::Integer; 2]
+            && instruction.get_opcode() != InstructionOpcode::GetElementPtr;
+        ensure!(
+            old == new || instruction.is_free_operand(index) || is_other_number,
+            "operand {index} of {shown} cannot be {new}"
+        );
+        Ok(())
+    }
+
     pub(super) fn check_stand_in(&self, old: Value<'ir>, new: Value<'ir>) -> Result<()> {
         self.check_owned(new)?;
         ensure!(old.kind() != Kind::Block, "cannot replace the block {old}: use `redirect`");
@@ -151,7 +164,7 @@ fn needs<'ir>(new: Value<'ir>, old: Value<'ir>) -> bool {
             Kind::Instruction => {
                 new.opcode() != Some(InstructionOpcode::Phi) && operands.any(|it| it == old)
             }
-            Kind::Expression => operands.any(|it| needs(it, old)),
+            Kind::Expression | Kind::Alias => operands.any(|it| needs(it, old)),
             _ => false,
         }
 }

@@ -5,6 +5,7 @@
 
 mod blocks;
 mod calls;
+mod claims;
 pub mod clone;
 mod globals;
 mod insert;
@@ -40,6 +41,8 @@ pub struct Edits<'ir> {
     unset: RefCell<HashSet<(InstructionValue<'ir>, BasicBlock<'ir>)>>,
     /// The globals that constants let go of when the pass returns.
     replaced: RefCell<HashSet<Value<'ir>>>,
+    /// The functions that have lost their `tail` marks.
+    exposed: RefCell<HashSet<FunctionValue<'ir>>>,
     unit: OnceCell<HashSet<FunctionValue<'ir>>>,
 }
 

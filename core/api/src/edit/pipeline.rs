@@ -36,6 +36,8 @@ impl<'ir> PassContext<'ir> {
         self.check_phis()?;
         // LLVM's passes trust their input, and would crash far from the cause.
         verify::function(function).context("cannot run passes on invalid IR")?;
+        // They may mark calls again.
+        self.state().edits.exposed.borrow_mut().remove(&function);
         let text = Bytes::new(pipeline);
         // SAFETY: the target is null, or the pipeline's for as long as the context lives.
         Buffer::complaint(|error| unsafe {

@@ -32,7 +32,8 @@ impl<'ir> PassContext<'ir> {
     /// A parameter that goes must be unused. So must the results of the calls if the result changes, and
     /// each `ret` then gives zero until the pass sets its operand. Callers in other modules and through
     /// pointers do not change, so check the linkage and [`is_only_called`](FunctionExt::is_only_called).
-    /// Gives `None` for an intrinsic, and at either end of a `musttail` call.
+    /// Gives `None` for an intrinsic, at either end of a `musttail` call, and where an `sret` or `inalloca`
+    /// parameter would leave its place.
     pub fn change_signature(
         &self,
         function: FunctionValue<'ir>,

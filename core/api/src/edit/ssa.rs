@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use inkwell::{
     basic_block::BasicBlock,
     types::BasicType,
-    values::{InstructionValue, PointerValue},
+    values::{InstructionOpcode, InstructionValue, PointerValue},
 };
 use std::collections::HashSet;
 
@@ -37,6 +37,7 @@ impl<'ir> PassContext<'ir> {
         self.check_stand_in(phi.into(), value)?;
         self.check_visible(value, function)?;
         self.will_change(function, Changed::Instructions)?;
+        self.will_substitute(function, None, value);
         let is_set = ffi::passlink_set_incoming(phi, from, value);
         ensure!(is_set, "{} has no entry for {}", phi.as_value(), from.as_value());
         self.state().edits.unset.borrow_mut().remove(&(phi, from));
@@ -49,6 +50,12 @@ impl<'ir> PassContext<'ir> {
     /// It is an error for a token, and next to a `catchswitch` or `musttail`.
     pub fn demote(&self, instruction: InstructionValue<'ir>) -> Result<PointerValue<'ir>> {
         let function = self.holder(instruction)?;
+        let is_unset =
+            |&(_, from): &_| self.state().edits.unset.borrow().contains(&(instruction, from));
+        ensure!(
+            !instruction.incoming().iter().any(is_unset),
+            "call `set_incoming` before `demote`"
+        );
         let sources =
             instruction.incoming().into_iter().filter_map(|(value, _)| value.instruction());
         let may_split = sources.chain([instruction]).any(InstructionValue::is_terminator);
@@ -79,6 +86,7 @@ impl<'ir> PassContext<'ir> {
     /// Takes instructions in different blocks as assignments of one variable, such as an original
     /// and its copies. Each of their uses gets the one that ran last, through new PHIs, or poison on a
     /// path with none. Given one instruction, it mends the uses that this no longer dominates.
+    /// The normal edge of an `invoke` is split, and a `callbr` is an error.
     pub fn repair_ssa(&self, definitions: &[InstructionValue<'ir>]) -> Result<()> {
         let (function, mut blocks) = (self.holder_of_all(definitions)?, HashSet::new());
         if !definitions.iter().any(|it| it.is_used()) {
@@ -86,7 +94,8 @@ impl<'ir> PassContext<'ir> {
         }
         for definition in definitions {
             let shown = definition.as_value();
-            ensure!(definition.type_of() != Type::Token, "no PHI can hold {shown}");
+            let is_asm_goto = definition.get_opcode() == InstructionOpcode::CallBr;
+            ensure!(definition.type_of() != Type::Token && !is_asm_goto, "cannot merge {shown}");
             ensure!(
                 definition.has_type_of(definitions[0]),
                 "{shown} has another type than the first"
@@ -96,7 +105,11 @@ impl<'ir> PassContext<'ir> {
                 "{shown} shares its block with another"
             );
         }
-        self.will_change(function, Changed::Instructions)?;
+        let splits = definitions.iter().any(|it| it.is_terminator());
+        self.will_rearrange(
+            function,
+            if splits { Changed::Anything } else { Changed::Instructions },
+        )?;
         // SAFETY: the list is borrowed for the call.
         unsafe { ffi::passlink_repair_ssa(definitions.as_ptr(), definitions.len()) };
         Ok(())

@@ -100,6 +100,9 @@ pub trait InstructionExt<'ir>: Copy {
     /// The memory that a `load`, `store`, `atomicrmw`, `cmpxchg` or `va_arg` accesses.
     fn accessed(self) -> Option<Location<'ir>>;
 
+    /// Whether it is a load or a store that is neither volatile nor atomic.
+    fn is_simple(self) -> bool;
+
     /// Whether it may read memory.
     fn reads_memory(self) -> bool;
 
@@ -239,6 +242,10 @@ impl<'ir> InstructionExt<'ir> for InstructionValue<'ir> {
 
     fn accessed(self) -> Option<Location<'ir>> {
         Location::accessed_by(self)
+    }
+
+    fn is_simple(self) -> bool {
+        self.ordering().is_none() && self.get_volatile() == Ok(false)
     }
 
     fn reads_memory(self) -> bool {

@@ -291,7 +291,8 @@ pub trait ValueExt<'ir>: Copy + Into<Value<'ir>> {
         of_instruction.or_else(|| (self.kind() == Kind::Expression).then(of_expression))
     }
 
-    /// One operand of an instruction, a constant expression or an alias.
+    /// One operand of an instruction, a constant expression or an alias. Metadata that wraps a local
+    /// value comes as the empty node.
     #[inline]
     fn operand(self, index: u32) -> Option<Value<'ir>> {
         ffi::passlink_operand(self.into(), index)

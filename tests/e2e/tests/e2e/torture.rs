@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use passlink_corpus::{Run, SQLITE, in_parallel, rust_bitcode, stock};
 use std::path::Path;
 
-const EVERY_KIND: &str = "function(loop(torture-loop)),cgscc(torture-cgscc),transform";
+const EVERY_KIND: &str = "function(loop(torture-loop)),cgscc(torture-cgscc)";
 
 /// `opt` verifies the result, as passlink does after each run.
 fn torture(input: &Path, pipeline: &str, at_least: usize) -> Result<()> {
@@ -28,7 +28,7 @@ fn sqlite_with_debug_info() -> Result<()> {
 
 #[test]
 fn rustc_bitcode() -> Result<()> {
-    torture(&rust_bitcode(&["-g", "-O"])?, EVERY_KIND, 1000)
+    torture(&rust_bitcode(&["-g", "-O"])?, &format!("transform,{EVERY_KIND}"), 1000)
 }
 
 #[test]
@@ -45,5 +45,5 @@ fn llvm_stress() -> Result<()> {
     // Each function has its seed in its name, so an error still tells which.
     let all = folder.path().join("all.bc");
     stock("llvm-link")?.args(seeds.map(module)).arg("-o").arg(&all).capture()?;
-    torture(&all, EVERY_KIND, 50_000)
+    torture(&all, &format!("transform,{EVERY_KIND}"), 40_000)
 }

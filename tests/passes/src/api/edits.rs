@@ -18,6 +18,7 @@ inventory::submit! {
             cx.split_block(natural_loop.header().start().context("no start")?)?;
             Ok(Changed::Anything)
         }),
+        Pass::function("edit-pointers", pointers),
         Pass::module("edit-lists", lists),
     )
 }
@@ -113,6 +114,18 @@ fn revive(function: FunctionValue, cx: &PassContext) -> Result<Changed> {
 fn nested(function: FunctionValue, cx: &PassContext) -> Result<Changed> {
     let at = function.entry().context("no entry")?;
     cx.insert(at, |_| cx.split_block(at))?;
+    Ok(Changed::Nothing)
+}
+
+/// Replaces each parameter by what its name says: `slot...`, or the name of a variable.
+fn pointers(function: FunctionValue, cx: &PassContext) -> Result<Changed> {
+    for parameter in function.parameters() {
+        if parameter.name().starts_with("slot") {
+            cx.replace_uses(parameter, cx.alloca(function, cx.module().get_context().i8_type())?)?;
+        } else if let Some(variable) = cx.module().get_global(&parameter.name()) {
+            cx.replace_uses(parameter, variable)?;
+        }
+    }
     Ok(Changed::Nothing)
 }
 

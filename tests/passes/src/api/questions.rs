@@ -1,6 +1,6 @@
 //! Asks every question about every value, and checks the answers against each other.
 
-use inkwell::{IntPredicate, attributes::AttributeLoc};
+use inkwell::attributes::AttributeLoc;
 use passlink::prelude::*;
 
 /// These need no function, so they must also bear a value that is erased.
@@ -15,7 +15,8 @@ pub fn of_value(value: Value) -> Result<()> {
     ensure!(value.initializer().is_none_or(|it| Some(it.type_of()) == value.content_type()));
     let _ = (value.name(), value.source(), value.pointed_string(), value.as_float());
     if let Some(block) = value.to::<BasicBlock>() {
-        ensure!(block.successors().iter().all(|to| to.predecessors().contains(&block)));
+        ensure!(block.predecessors().len() <= block.uses().len());
+        ensure!(block.successors().is_empty() || block.get_terminator().is_some());
     }
     let Some(it) = value.instruction() else { return Ok(()) };
     ensure!(it.cases().len() <= it.targets().len() && it.incoming().len() <= it.operands().len());
@@ -35,6 +36,12 @@ pub fn of_function(function: FunctionValue, cx: &PassContext) -> Result<()> {
             of_value(operand.into())?;
         }
         of_result(it, function, cx)?;
+        ensure!(!it.is_simple() || it.accessed().is_some());
+        ensure!(
+            it.operands()
+                .filter(|it| it.as_int() == Some(0))
+                .all(|it| cx.repeated_byte(it).is_some())
+        );
         if let Some(clobber) = cx.clobber(it) {
             cx.memory_users(clobber);
             if let MemoryAccess::Phi(block) = clobber {

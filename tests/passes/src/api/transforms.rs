@@ -2,7 +2,6 @@
 //! is used again afterwards, which shows under valgrind that nothing was freed.
 
 use super::questions;
-use inkwell::module::Linkage;
 use passlink::prelude::*;
 
 inventory::submit! { plugin!("transform", Pass::module("transform", run)) }
@@ -52,7 +51,7 @@ fn demote(function: FunctionValue, cx: &PassContext) -> Result<()> {
     // Before a coroutine is split, LLVM wants to see what its intrinsics' operands are.
     if !function.has_attribute("presplitcoroutine") {
         let is_stack = |it: &InstructionValue| it.get_opcode() == InstructionOpcode::Alloca;
-        let values = function.instructions().filter(|it| it.is_used() && !is_stack(it));
+        let values = function.instructions().filter(|it| !is_stack(it));
         DONE.add(values.filter(|it| it.value().is_some() && cx.demote(*it).is_ok()).count());
     }
     Ok(())
@@ -83,6 +82,11 @@ fn version(function: FunctionValue, cx: &PassContext) -> Result<()> {
     loops.retain(|it| it.depth(cx) == 1);
     let facts = loops.iter().filter_map(|it| Some((it.preheader(cx)?, it.header(), it.blocks(cx))));
     for (before, header, blocks) in facts.filter(|it| it.0.end().is_some()).collect::<Vec<_>>() {
+        let is_asm_goto =
+            |it: &BasicBlock| it.get_terminator().is_some_and(|it| it.opcode_name() == "callbr");
+        if blocks.iter().any(is_asm_goto) {
+            continue;
+        }
         let Some(copies) = cx.clone_blocks(&blocks)? else { continue };
         let never = cx.module().get_context().bool_type().const_zero();
         cx.set_terminator(before, |b| {
@@ -111,9 +115,10 @@ fn shuffle(function: FunctionValue, cx: &PassContext) -> Result<()> {
         if let (Shape::Compare(..), [user]) = (it.shape(), &it.users()[..])
             && let Some(at) = user.before().filter(|_| *user != it)
         {
-            let copy = cx.copy(it, at)?;
+            let operands: Vec<_> = it.operands().map(Value::from).collect();
+            let copies = [cx.copy(it, at)?, cx.copy_with(it, at, &operands)?];
             cx.move_to(it, at)?;
-            ensure!(cx.erase_if_dead(copy)?);
+            ensure!(cx.erase_if_dead(copies[0])? && cx.erase_if_dead(copies[1])?);
             DONE.add(1);
         }
     }
@@ -172,12 +177,14 @@ fn simplify(function: FunctionValue, cx: &PassContext) -> Result<()> {
     cx.erase_unreachable(function)
 }
 
-/// The first loop, and the last block.
+/// The first loop, and what the last block dominates.
 fn outline(function: FunctionValue, cx: &PassContext) -> Result<()> {
     let first_loop = cx.loops(function).first().map(|it| it.blocks(cx));
+    let last =
+        function.get_last_basic_block().map(|it| cx.dominated(it)).filter(|it| !it.is_empty());
     let name = format!("{}.part", function.name());
-    for blocks in first_loop.into_iter().chain(function.get_last_basic_block().map(|it| vec![it])) {
-        if blocks[0].function() == Some(function)
+    for blocks in first_loop.into_iter().chain(last) {
+        if blocks.iter().all(|it| it.function() == Some(function))
             && let Some(part) = cx.outline(&blocks, &name)?
         {
             ensure!(part.call_sites().len() == 1);
@@ -197,12 +204,7 @@ fn replace(function: FunctionValue, cx: &PassContext) -> Result<()> {
     ensure!(function.parameters().all(|it| map.get(it.as_value()).function() == Some(copy)));
     cx.replace_uses(function, copy)?;
     cx.erase_global(function)?;
-    // These belong to the first parameters.
-    let is_placed = |index| {
-        let names = copy.attributes_at(inkwell::attributes::AttributeLoc::Param(index)).names();
-        names.iter().any(|name| name == "sret" || name == "inalloca")
-    };
-    if is_only_called && !(0..copy.count_params()).any(is_placed) {
+    if is_only_called {
         let added = Parameter::Added(cx.module().get_context().i8_type().into());
         let kept = (0..copy.count_params()).rev().map(Parameter::Kept);
         let tracked = Tracked::new(copy);
