@@ -2,7 +2,7 @@
 
 use crate::harness::{is_thorough, same_bytes, tool, tool_path};
 use anyhow::Result;
-use passlink_corpus::{LUA, LUAU, PROGRAMS, Program, Run, SQLITE, ZSTD, stock};
+use passlink_corpus::{LUA, PROGRAMS, Program, Run, SQLITE, ZSTD, stock};
 use std::iter;
 
 #[test]
@@ -32,13 +32,11 @@ fn build(program: &Program, flags: &[&str], function: &str) -> Result<()> {
     Ok(())
 }
 
-/// The short run takes C and C++ through one mode each.
 #[test]
 fn flattened_and_specialized() -> Result<()> {
     let modes = ["-fno-lto", "-flto", "-flto=thin"];
     let all = PROGRAMS.iter().flat_map(|program| modes.map(|mode| (program, mode)));
-    let cases: Vec<_> =
-        if is_thorough() { all.collect() } else { vec![(&LUA, modes[0]), (&LUAU, modes[2])] };
+    let cases: Vec<_> = if is_thorough() { all.collect() } else { vec![(&LUA, modes[0])] };
     for (program, mode) in cases {
         let scratch = tempfile::tempdir()?;
         let flags = [

@@ -1,6 +1,6 @@
 //! With no plugin of ours acting, the tools' output is byte for byte stock LLVM's.
 
-use crate::harness::{same_bytes, tool, tool_path};
+use crate::harness::{is_thorough, same_bytes, tool, tool_path};
 use anyhow::Result;
 use passlink_corpus::{LUA, Run, SQLITE, in_parallel, llvm, own, stock};
 use pretty_assertions::assert_eq;
@@ -22,8 +22,9 @@ fn polly_tiles_a_matrix_multiplication() -> Result<()> {
 }
 
 #[test]
-fn opt_on_sqlite() -> Result<()> {
-    let (scratch, input) = (tempfile::tempdir()?, SQLITE.module(&[])?);
+fn opt_on_a_whole_program() -> Result<()> {
+    let program = if is_thorough() { SQLITE } else { LUA };
+    let (scratch, input) = (tempfile::tempdir()?, program.module(&[])?);
     let outputs = ["ours.bc", "stock.bc"].map(|name| scratch.path().join(name));
     let mut commands = vec![tool("opt")?, stock("opt")?];
     commands[0].arg("-passlink-only=bye,polly");

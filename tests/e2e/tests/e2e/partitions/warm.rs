@@ -38,13 +38,15 @@ fn check_all(mode: &str) -> Result<()> {
     ensure!(entries > 1 && fs::read_dir(&cache)?.count() == entries, "the same link misses");
 
     each_in_parallel(OF_LLD, |flags| check(&base, Linker::Lld, flags, &cache))?;
-    let rows: Vec<_> = X86_64.iter().enumerate().collect();
+    // The short run deals the flags out to the two modes.
+    let is_dealt = |(turn, _): &(usize, _)| is_thorough() || (turn % 2 == 0) == (mode == "-flto");
+    let rows: Vec<_> = X86_64.iter().enumerate().filter(is_dealt).collect();
     each_in_parallel(&rows, |&(turn, &(flags, linkers, _))| {
         let one = [linkers[turn % linkers.len()]];
         let linkers = if is_thorough() { linkers } else { &one };
         linkers.iter().try_for_each(|&linker| check(&base, linker, flags, &cache))?;
         let is_refused = mode == "-flto=thin" && flags.contains("-fvirtual-function-elimination");
-        if is_refused || (!is_thorough() && turn % 8 != 0) {
+        if is_refused || (!is_thorough() && turn % 8 > 1) {
             return Ok(());
         }
         let compiled = cuts(&format!("{mode} -fPIC -ffast-math -g {flags}"))?;
