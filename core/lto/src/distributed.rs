@@ -78,7 +78,9 @@ fn arguments(compiler: &Path, first_module: &OsStr) -> Result<Vec<OsString>> {
 
     let own = options::given().into_iter().filter(|it| options::belongs_to_plugins(&it.name));
     // Stock clang would print them in its refusal.
-    let is_stock = real.file_name().is_some_and(|name| name.to_string_lossy().contains("clang"));
+    let is_clang =
+        |path: &Path| path.file_name().is_some_and(|it| it.to_string_lossy().contains("clang"));
+    let is_stock = is_clang(compiler) || is_clang(&real);
     let own = own.filter(|setting| is_ours || !(is_stock && setting.is_secret()));
     let mut settings: Vec<_> = own.map(|setting| setting.word()).collect();
     settings.extend(report::is_wanted().then(|| "-passlink-report".into()));

@@ -41,10 +41,10 @@ PasslinkFingerprint passlink_fingerprint(LLVMValueRef Ref) {
 void passlink_recorded_commands(LLVMModuleRef Ref, PasslinkBuffer *Commands) {
   Module &M = *unwrap(Ref);
   for (DICompileUnit *Unit : M.debug_compile_units())
-    append(Commands, Unit->getFlags());
+    append(Commands, (Unit->getFlags() + " ").str());
   if (NamedMDNode *Lines = M.getNamedMetadata("llvm.commandline"))
     for (MDNode *Line : Lines->operands())
-      append(Commands, cast<MDString>(Line->getOperand(0))->getString());
+      append(Commands, (cast<MDString>(Line->getOperand(0))->getString() + " ").str());
   if (GlobalVariable *Embedded = M.getNamedGlobal("llvm.cmdline");
       Embedded && Embedded->hasInitializer())
     if (auto *Words = dyn_cast<ConstantDataArray>(Embedded->getInitializer()))

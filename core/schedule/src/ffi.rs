@@ -4,6 +4,7 @@ use llvm_sys::prelude::{LLVMModuleRef, LLVMValueRef};
 use passlink::{
     PassPluginInfo,
     bytes::{BufferRef, Bytes},
+    inkwell::values::FunctionValue,
     internal::CppEntry,
 };
 use std::ffi::c_void;
@@ -90,7 +91,7 @@ unsafe extern "C" {
     pub fn passlink_forbid_inlining(call: LLVMValueRef);
     pub fn passlink_settle_inline_calls(function: LLVMValueRef) -> bool;
     pub fn passlink_function_named(module: LLVMModuleRef, name: Bytes) -> LLVMValueRef;
-    pub fn passlink_local_copy(function: LLVMValueRef) -> LLVMValueRef;
+    pub safe fn passlink_local_copy(function: FunctionValue) -> FunctionValue;
     pub fn passlink_erase_named_metadata(module: LLVMModuleRef, name: Bytes);
     pub fn passlink_unkey_structors(module: LLVMModuleRef, prefix: Bytes);
     pub fn passlink_same_platform(one: LLVMModuleRef, other: LLVMModuleRef) -> bool;

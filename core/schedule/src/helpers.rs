@@ -5,9 +5,9 @@ use crate::{
     registry::{self, Plugin},
     selection,
 };
-use llvm_sys::{core::LLVMSetOperand, prelude::LLVMValueRef};
+use llvm_sys::core::LLVMSetOperand;
 use passlink::{
-    AttributeExt, ConstantExt, FunctionExt, InstructionExt, Kind, ValueExt,
+    AttributeExt, ConstantExt, FunctionExt, InstructionExt, Kind, Value, ValueExt,
     bytes::Bytes,
     inkwell::{
         module::{Linkage, Module},
@@ -37,44 +37,47 @@ pub(crate) fn mark(module: &Module) -> bool {
             if function.has_body() && !marks::is_runtime(function) && seen.insert(function) {
                 marks::put_helper(function, plugin.name);
                 changed = true;
-                function.instructions().for_each(|it| call_own_copy(it, &mut copies));
+                for call in function.instructions() {
+                    waiting.extend(use_own_copies(call, &mut copies));
+                }
                 waiting.extend(function.callees());
-                waiting.extend(function.instructions().flat_map(passed_inline_functions));
             }
         }
     }
     changed
 }
 
-/// Such as `std::endl`, whose body is here only to be inlined, and may be inlined into the helper.
-fn passed_inline_functions(call: InstructionValue<'_>) -> impl Iterator<Item = FunctionValue<'_>> {
-    let passed = call.arguments().filter_map(ValueExt::to::<FunctionValue>);
-    passed.filter(|function| function.get_linkage() == Linkage::AvailableExternally)
+/// Other modules may have an inline function or a template too, and the linker may keep their
+/// instrumented copy. So a helper calls a local one, and passes that one local ones, as for
+/// `stream << std::endl`. Returns the copies.
+fn use_own_copies<'ir>(
+    call: InstructionValue<'ir>,
+    copies: &mut HashMap<FunctionValue<'ir>, FunctionValue<'ir>>,
+) -> Vec<FunctionValue<'ir>> {
+    let Some(callee) = call.callee().filter(|&it| can_copy(it, call.called_value())) else {
+        return Vec::new();
+    };
+    let passed = (0..).zip(call.arguments()).filter_map(|(index, it)| Some((index, it.to()?)));
+    let shared = passed.filter(|&(_, it): &(_, FunctionValue)| can_copy(it, Some(it.into())));
+    let replace = |(index, original): (u32, FunctionValue<'ir>)| {
+        let copy = *copies.entry(original).or_insert_with(|| ffi::passlink_local_copy(original));
+        // SAFETY: the module owns the call and the copy, which has the original's type.
+        unsafe { LLVMSetOperand(call.as_value_ref(), index, copy.as_value_ref()) };
+        copy
+    };
+    shared.chain([(call.get_num_operands() - 1, callee)]).map(replace).collect()
 }
 
-/// Other modules may have an inline function or a template too, and the linker may keep their
-/// instrumented copy. So a helper calls a local one.
-fn call_own_copy<'ir>(
-    call: InstructionValue<'ir>,
-    copies: &mut HashMap<FunctionValue<'ir>, LLVMValueRef>,
-) {
-    let Some(callee) = call.callee().filter(|it| !marks::is_runtime(*it)) else { return };
-    // It may be named through an alias, which another module may override.
+/// It may be `named` through an alias, which another module may override.
+fn can_copy(function: FunctionValue, named: Option<Value>) -> bool {
     let is_shared = matches!(
-        call.called_value().and_then(ConstantExt::linkage),
+        named.and_then(ConstantExt::linkage),
         Some(Linkage::LinkOnceODR | Linkage::WeakODR | Linkage::AvailableExternally)
     );
     // A table of labels would lead from the copy into the original.
-    let jumps = || callee.instructions().any(|it| it.get_opcode() == InstructionOpcode::IndirectBr);
-    if is_shared && !jumps() {
-        // SAFETY: the module owns the callee, its copy and the call, whose last operand is its callee.
-        unsafe {
-            let copy = copies
-                .entry(callee)
-                .or_insert_with(|| ffi::passlink_local_copy(callee.as_value_ref()));
-            LLVMSetOperand(call.as_value_ref(), call.get_num_operands() - 1, *copy);
-        }
-    }
+    let jumps =
+        || function.instructions().any(|it| it.get_opcode() == InstructionOpcode::IndirectBr);
+    is_shared && !marks::is_runtime(function) && !jumps()
 }
 
 /// The function that other modules know by this name, which may be an alias's.

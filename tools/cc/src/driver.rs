@@ -106,7 +106,7 @@ impl Plan {
             settings = vec![exemption];
         }
         let settings = give(settings)?;
-        if has_linkers && has(&arguments, "-c") {
+        if has_linkers && (has(&arguments, "-c") || has(&arguments, "-S")) {
             compiler_cache::check_linker_options()?;
         }
         whole_program::force_lto(&mut arguments);
@@ -121,6 +121,7 @@ impl Plan {
             let is_new = |it: &&Setting| options::source(&it.name) < Some(Source::Driver);
             give(configured.iter().filter(is_new).cloned().collect())?;
             configured.retain(|setting| !setting.is_secret());
+            mllvm::hide_secrets(&mut words)?;
             if !self.compiles.get() {
                 inputs::check_options(&words)?;
             }
@@ -152,7 +153,8 @@ impl Plan {
 
 #[unsafe(no_mangle)]
 extern "C" fn passlink_cc_edit_job(plan: &Plan, job: Job, refusal: &mut Bytes<'static>) -> Words {
-    Words::leak(&plan.edit(job).unwrap_or_else(|error| {
+    let edited = plan.edit(job).and_then(|words| mllvm::check_no_secret(&words).map(|()| words));
+    Words::leak(&edited.unwrap_or_else(|error| {
         *refusal = Bytes::new(format!("{error:#}").leak());
         Vec::new()
     }))

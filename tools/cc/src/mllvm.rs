@@ -4,11 +4,11 @@
 //! clang's assembler, and write a watermark's text into the object under `-frecord-command-line`.
 
 use crate::words::after;
-use anyhow::Result;
+use anyhow::{Result, bail};
 use bstr::ByteSlice;
 use passlink_schedule::options::{
     self, Setting, defaults,
-    words::{option, settings},
+    words::{option, secret_in, settings},
 };
 use std::{
     ffi::{OsStr, OsString},
@@ -75,7 +75,7 @@ pub fn take_from_linker(words: &mut [OsString]) -> Vec<Setting> {
     taken
 }
 
-/// Takes out of a `-cc1` job the secrets that the driver has found by itself, as in a configuration
+/// Takes out of a job the secrets that the driver has found by itself, as in a configuration
 /// file, also where the job is to record the command line.
 pub fn hide_secrets(job: &mut [OsString]) -> Result<()> {
     let secrets: Vec<_> = take(&mut job.to_vec())?.into_iter().filter(Setting::is_secret).collect();
@@ -91,8 +91,25 @@ pub fn hide_secrets(job: &mut [OsString]) -> Result<()> {
             *carrier = OsString::from_vec(text);
         }
     }
+    // A value may also be the word behind the next -mllvm.
+    for index in 0..job.len().saturating_sub(2) {
+        let is_alone = option(&job[index]).is_some_and(|(_, value)| value.is_none());
+        if is_alone && secret_in(job[index].as_bytes()).is_some() && job[index + 1] == "-mllvm" {
+            (job[index], job[index + 2]) = (STAND_IN.into(), STAND_IN.into());
+        }
+    }
     // SAFETY: clang's driver has one thread.
     unsafe { defaults::share_secrets(&secrets) }
+}
+
+/// Refuses a job that still holds a secret, in a spelling that could not be taken out.
+pub fn check_no_secret(job: &[OsString]) -> Result<()> {
+    match job.iter().find_map(|word| secret_in(word.as_bytes())) {
+        Some(name) => bail!(
+            "this spelling would put the secret -{name} into a job's command line or output; give -mllvm -{name}=VALUE"
+        ),
+        None => Ok(()),
+    }
 }
 
 /// The plugins' options among words that are meant for LLVM.

@@ -1,7 +1,6 @@
 //! What can be told about the program that has loaded the plugin.
 
-use anyhow::{Result, ensure};
-use passlink::internal::OPTIONS;
+use anyhow::{Result, bail, ensure};
 use passlink_schedule::options::words;
 use std::{
     env,
@@ -98,21 +97,26 @@ pub fn has_partitions() -> bool {
     arguments().iter().any(|word| word.to_string_lossy().contains("lto-partitions"))
 }
 
-/// Refuses a secret on a command line that the host is to embed, which it may do after the pipeline.
+/// Refuses a secret on a command line that the host is to put into its output, even if no pass runs.
 pub fn check_secrets() -> Result<()> {
-    let mut names = arguments().iter().filter_map(|word| words::option(word));
-    let Some((flag, _)) = names.find(|(name, value)| {
-        name.starts_with("fembed-bitcode") && value.is_none_or(|it| it != "off")
-    }) else {
-        return Ok(());
-    };
-    for secret in OPTIONS.iter().filter(|option| option.is_secret()).map(|option| option.name()) {
-        ensure!(
-            !arguments().iter().any(|word| word.to_string_lossy().contains(&format!("-{secret}"))),
+    const RECORDING: [&str; 6] = [
+        "frecord-",
+        "grecord-",
+        "record-command-line",
+        "dwarf-debug-flags",
+        "fembed-bitcode",
+        "gcodeview",
+    ];
+    let mut flags = arguments().iter().filter_map(|word| words::option(word));
+    let flag = flags.find(|(name, value)| {
+        RECORDING.iter().any(|start| name.starts_with(start)) && value.is_none_or(|it| it != "off")
+    });
+    match flag.zip(arguments().iter().find_map(|word| words::secret_in(word.as_bytes()))) {
+        Some(((flag, _), secret)) => bail!(
             "-{flag} would put the secret -{secret} into the output; set that in PASSLINK_OPTIONS"
-        );
+        ),
+        None => Ok(()),
     }
-    Ok(())
 }
 
 pub fn is_distributed_backend() -> bool {

@@ -1,9 +1,13 @@
 //! Options that travel from the compile to the link inside the bitcode.
 
-use super::{llvm::own, read, store, words::Setting};
+use super::{
+    llvm::own,
+    read, store,
+    words::{self, Setting},
+};
 use crate::{ffi, metadata};
 use anyhow::{Context, Result, bail, ensure};
-use passlink::{bytes::Buffer, inkwell::module::Module, internal::OPTIONS, option};
+use passlink::{bytes::Buffer, inkwell::module::Module, option};
 use std::{
     collections::HashSet,
     ffi::OsString,
@@ -125,10 +129,8 @@ pub(crate) fn check_secrets(read: &[&str]) -> Result<()> {
 pub(crate) fn check_recorded_commands(module: &Module) -> Result<()> {
     // SAFETY: the module is alive, and C++ only reads it.
     let commands =
-        Buffer::text(|all| unsafe { ffi::passlink_recorded_commands(module.as_mut_ptr(), all) });
-    let mut secrets =
-        OPTIONS.iter().filter(|option| option.is_secret()).map(|option| option.name());
-    match secrets.find(|name| commands.contains(&format!("-{name}"))) {
+        Buffer::bytes(|all| unsafe { ffi::passlink_recorded_commands(module.as_mut_ptr(), all) });
+    match words::secret_in(&commands) {
         Some(name) => bail!(
             "recording the command line would put the secret -{name} into the output; set that in PASSLINK_OPTIONS"
         ),

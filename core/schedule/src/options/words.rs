@@ -48,6 +48,13 @@ pub fn option(word: &OsStr) -> Option<(Cow<'_, str>, Option<&OsStr>)> {
     Some((String::from_utf8_lossy(parts.next()?), parts.next().map(OsStr::from_bytes)))
 }
 
+/// A secret option that this text gives, which may be one word or a whole recorded command line.
+pub fn secret_in(text: &[u8]) -> Option<&'static str> {
+    let pieces = text.split(|byte| b" ,=\0".contains(byte)).map(OsStr::from_bytes);
+    let mut options = pieces.filter_map(|piece| own(&option(piece)?.0));
+    options.find(|option| option.is_secret()).map(|option| option.name())
+}
+
 /// Splits as a shell would, with quotes and `#` comments and no expansion.
 pub fn split(text: &[u8]) -> Result<Vec<OsString>> {
     let words = shlex::bytes::split(text).context("a quote is not closed")?;
