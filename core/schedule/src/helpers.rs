@@ -1,13 +1,13 @@
 //! Keeps a plugin away from the user's helper functions, which its instrumented code calls.
 
 use crate::{
-    ffi, marks,
+    building, ffi, marks,
     registry::{self, Plugin},
     selection,
 };
 use llvm_sys::core::LLVMSetOperand;
 use passlink::{
-    AttributeExt, ConstantExt, FunctionExt, InstructionExt, Kind, Value, ValueExt,
+    AttributeExt, ConstantExt, FunctionExt, InstructionExt, Kind, Phase, Value, ValueExt,
     bytes::Bytes,
     inkwell::{
         module::{Linkage, Module},
@@ -48,24 +48,28 @@ pub(crate) fn mark(module: &Module) -> bool {
 }
 
 /// Other modules may have an inline function or a template too, and the linker may keep their
-/// instrumented copy. So a helper calls a local one, and passes that one local ones, as for
+/// instrumented copy. So a helper calls a local one, and passes local ones within its module, as for
 /// `stream << std::endl`. Returns the copies.
 fn use_own_copies<'ir>(
     call: InstructionValue<'ir>,
     copies: &mut HashMap<FunctionValue<'ir>, FunctionValue<'ir>>,
 ) -> Vec<FunctionValue<'ir>> {
-    let Some(callee) = call.callee().filter(|&it| can_copy(it, call.called_value())) else {
-        return Vec::new();
-    };
+    let Some(callee) = call.callee().filter(|it| it.has_body()) else { return Vec::new() };
     let passed = (0..).zip(call.arguments()).filter_map(|(index, it)| Some((index, it.to()?)));
-    let shared = passed.filter(|&(_, it): &(_, FunctionValue)| can_copy(it, Some(it.into())));
+    // There any function may have been imported with this linkage, and must keep its address.
+    let may_be_imported = |it: FunctionValue| {
+        building::phase() == Phase::ThinLink && it.get_linkage() == Linkage::AvailableExternally
+    };
+    let shared = passed.filter(|&(_, it)| !may_be_imported(it) && can_copy(it, Some(it.into())));
+    let called =
+        can_copy(callee, call.called_value()).then(|| (call.get_num_operands() - 1, callee));
     let replace = |(index, original): (u32, FunctionValue<'ir>)| {
         let copy = *copies.entry(original).or_insert_with(|| ffi::passlink_local_copy(original));
         // SAFETY: the module owns the call and the copy, which has the original's type.
         unsafe { LLVMSetOperand(call.as_value_ref(), index, copy.as_value_ref()) };
         copy
     };
-    shared.chain([(call.get_num_operands() - 1, callee)]).map(replace).collect()
+    shared.chain(called).map(replace).collect()
 }
 
 /// It may be `named` through an alias, which another module may override.

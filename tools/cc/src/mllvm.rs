@@ -104,7 +104,16 @@ pub fn hide_secrets(job: &mut [OsString]) -> Result<()> {
 
 /// Refuses a job that still holds a secret, in a spelling that could not be taken out.
 pub fn check_no_secret(job: &[OsString]) -> Result<()> {
-    match job.iter().find_map(|word| secret_in(word.as_bytes())) {
+    let is_carrier = |[before, word]: &&[OsString; 2]| {
+        let is_list = after("-Wl,", word).is_some()
+            || ["-record-command-line", "-dwarf-debug-flags"].iter().any(|it| before == it);
+        // Only the name counts, since another option's value may be any text.
+        let flag = LINKER_FLAGS.iter().find_map(|flag| after(flag, word));
+        let name = option(flag.unwrap_or(word)).map(|(name, _)| format!("-{name}"));
+        is_list
+            || name.is_some_and(|name| secret_in(name.as_bytes()).is_some() && !name.contains(' '))
+    };
+    match job.array_windows().filter(is_carrier).find_map(|[_, word]| secret_in(word.as_bytes())) {
         Some(name) => bail!(
             "this spelling would put the secret -{name} into a job's command line or output; give -mllvm -{name}=VALUE"
         ),
@@ -140,6 +149,8 @@ fn llvm_words(words: &[OsString]) -> Vec<(Range<usize>, OsString)> {
             [x, flag, y, value, ..] if [x, flag, y] == ["-Xclang", "-mllvm", "-Xclang"] => {
                 (4, Some(value.as_os_str()))
             }
+            [flag, word, ..] if flag == "-Xarch_host" => (2, after("-mllvm=", word)),
+            [flag, _, ..] if after("-Xarch_", flag).is_some() => (2, None),
             [flag, _, ..] if ["-Xlinker", "-Xassembler", "-Xclang"].iter().any(|x| flag == x) => {
                 (2, None)
             }
