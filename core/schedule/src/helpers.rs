@@ -1,13 +1,13 @@
 //! Keeps a plugin away from the user's helper functions, which its instrumented code calls.
 
 use crate::{
-    building, ffi, marks,
+    ffi, marks,
     registry::{self, Plugin},
     selection,
 };
 use llvm_sys::core::LLVMSetOperand;
 use passlink::{
-    AttributeExt, ConstantExt, FunctionExt, InstructionExt, Kind, Phase, Value, ValueExt,
+    AttributeExt, ConstantExt, FunctionExt, InstructionExt, Kind, Value, ValueExt,
     bytes::Bytes,
     inkwell::{
         module::{Linkage, Module},
@@ -48,21 +48,19 @@ pub(crate) fn mark(module: &Module) -> bool {
 }
 
 /// Other modules may have an inline function or a template too, and the linker may keep their
-/// instrumented copy. So a helper calls a local one, and passes local ones within its module, as for
-/// `stream << std::endl`. Returns the copies.
+/// instrumented copy. So a helper calls a local one, and passes on a local `std::endl`
+/// or the like. Returns the copies.
 fn use_own_copies<'ir>(
     call: InstructionValue<'ir>,
     copies: &mut HashMap<FunctionValue<'ir>, FunctionValue<'ir>>,
 ) -> Vec<FunctionValue<'ir>> {
-    let Some(callee) = call.callee().filter(|it| it.has_body()) else { return Vec::new() };
     let passed = (0..).zip(call.arguments()).filter_map(|(index, it)| Some((index, it.to()?)));
-    // There any function may have been imported with this linkage, and must keep its address.
-    let may_be_imported = |it: FunctionValue| {
-        building::phase() == Phase::ThinLink && it.get_linkage() == Linkage::AvailableExternally
-    };
-    let shared = passed.filter(|&(_, it)| !may_be_imported(it) && can_copy(it, Some(it.into())));
-    let called =
-        can_copy(callee, call.called_value()).then(|| (call.get_num_operands() - 1, callee));
+    // A program may compare the address of its own function, and can keep that one from the pass.
+    let is_standard =
+        |it: FunctionValue| ["_ZSt", "_ZNSt"].iter().any(|std| it.name().starts_with(std));
+    let shared = passed.filter(|&(_, it)| is_standard(it) && can_copy(it, Some(it.into())));
+    let callee = call.callee().filter(|&it| can_copy(it, call.called_value()));
+    let called = callee.map(|it| (call.get_num_operands() - 1, it));
     let replace = |(index, original): (u32, FunctionValue<'ir>)| {
         let copy = *copies.entry(original).or_insert_with(|| ffi::passlink_local_copy(original));
         // SAFETY: the module owns the call and the copy, which has the original's type.

@@ -106,12 +106,10 @@ impl Plan {
             settings = vec![exemption];
         }
         let settings = give(settings)?;
-        if has(&arguments, "-c") || has(&arguments, "-S") {
-            // The driver would quote the linker's words as unused.
-            mllvm::check_no_secret(&arguments)?;
-            if has_linkers {
-                compiler_cache::check_linker_options()?;
-            }
+        // The driver would quote a word that no job uses.
+        mllvm::check_no_secret(&arguments)?;
+        if has_linkers && (has(&arguments, "-c") || has(&arguments, "-S")) {
+            compiler_cache::check_linker_options()?;
         }
         whole_program::force_lto(&mut arguments);
         Ok(Self { arguments, settings, compiles: false.into(), link: RefCell::default() })

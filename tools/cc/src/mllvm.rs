@@ -105,7 +105,7 @@ pub fn hide_secrets(job: &mut [OsString]) -> Result<()> {
 /// Refuses a job that still holds a secret, in a spelling that could not be taken out.
 pub fn check_no_secret(job: &[OsString]) -> Result<()> {
     let is_carrier = |[before, word]: &&[OsString; 2]| {
-        let is_list = after("-Wl,", word).is_some()
+        let is_list = ["-Wl,", "--for-linker="].iter().any(|flag| after(flag, word).is_some())
             || ["-record-command-line", "-dwarf-debug-flags"].iter().any(|it| before == it);
         // Only the name counts, since another option's value may be any text.
         let flag = LINKER_FLAGS.iter().find_map(|flag| after(flag, word));

@@ -111,9 +111,10 @@ pub fn check_secrets() -> Result<()> {
     let flag = flags.find(|(name, value)| {
         RECORDING.iter().any(|start| name.starts_with(start)) && value.is_none_or(|it| it != "off")
     });
-    // For this target, -g means -gcodeview.
-    let is_msvc = value(&["target", "triple"]).is_some_and(|target| target.contains("windows"));
-    let flag = flag.map(|(name, _)| name).or(is_msvc.then_some("target".into()));
+    // For Windows and its kin, debug info holds the command line by default.
+    let is_foreign = value(&["target", "triple"]).is_some_and(|target| !target.contains("linux"))
+        || value(&["driver-mode"]).is_some_and(|mode| mode == "cl");
+    let flag = flag.map(|(name, _)| name).or(is_foreign.then_some("target".into()));
     match flag.zip(arguments().iter().find_map(|word| words::secret_in(word.as_bytes()))) {
         Some((flag, secret)) => bail!(
             "-{flag} would put the secret -{secret} into the output; set that in PASSLINK_OPTIONS"
