@@ -37,8 +37,8 @@ pub(crate) fn mark(module: &Module) -> bool {
             if function.has_body() && !marks::is_runtime(function) && seen.insert(function) {
                 marks::put_helper(function, plugin.name);
                 changed = true;
-                for call in function.instructions() {
-                    waiting.extend(use_own_copies(call, &mut copies));
+                for user in function.instructions() {
+                    waiting.extend(use_own_copies(user, &mut copies));
                 }
                 waiting.extend(function.callees());
             }
@@ -51,20 +51,20 @@ pub(crate) fn mark(module: &Module) -> bool {
 /// instrumented copy. So a helper calls a local one, and passes on a local `std::endl`
 /// or the like. Returns the copies.
 fn use_own_copies<'ir>(
-    call: InstructionValue<'ir>,
+    user: InstructionValue<'ir>,
     copies: &mut HashMap<FunctionValue<'ir>, FunctionValue<'ir>>,
 ) -> Vec<FunctionValue<'ir>> {
-    let passed = (0..).zip(call.arguments()).filter_map(|(index, it)| Some((index, it.to()?)));
+    let named = (0..).zip(user.operands()).filter_map(|(index, it)| Some((index, it.to()?)));
     // A program may compare the address of its own function, and can keep that one from the pass.
     let is_standard =
         |it: FunctionValue| ["_ZSt", "_ZNSt"].iter().any(|std| it.name().starts_with(std));
-    let shared = passed.filter(|&(_, it)| is_standard(it) && can_copy(it, Some(it.into())));
-    let callee = call.callee().filter(|&it| can_copy(it, call.called_value()));
-    let called = callee.map(|it| (call.get_num_operands() - 1, it));
+    let shared = named.filter(|&(_, it)| is_standard(it) && can_copy(it, Some(it.into())));
+    let callee = user.callee().filter(|&it| can_copy(it, user.called_value()));
+    let called = callee.map(|it| (user.get_num_operands() - 1, it));
     let replace = |(index, original): (u32, FunctionValue<'ir>)| {
         let copy = *copies.entry(original).or_insert_with(|| ffi::passlink_local_copy(original));
-        // SAFETY: the module owns the call and the copy, which has the original's type.
-        unsafe { LLVMSetOperand(call.as_value_ref(), index, copy.as_value_ref()) };
+        // SAFETY: the module owns the user and the copy, which has the original's type.
+        unsafe { LLVMSetOperand(user.as_value_ref(), index, copy.as_value_ref()) };
         copy
     };
     shared.chain(called).map(replace).collect()

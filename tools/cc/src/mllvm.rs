@@ -65,7 +65,7 @@ pub fn take_from_linker(words: &mut [OsString]) -> Vec<Setting> {
     };
     for index in 1..words.len() {
         let word = words[index].as_bytes();
-        if words[index - 1] == "-Xlinker" {
+        if words[index - 1] == "-Xlinker" || words[index - 1] == "--for-linker" {
             words[index] = OsString::from_vec(take(word));
         } else if word.starts_with(b"-Wl,") {
             let pieces: Vec<_> = word.split(|&byte| byte == b',').map(&mut take).collect();
@@ -150,14 +150,17 @@ fn llvm_words(words: &[OsString]) -> Vec<(Range<usize>, OsString)> {
                 (4, Some(value.as_os_str()))
             }
             [flag, word, ..] if flag == "-Xarch_host" => (2, after("-mllvm=", word)),
-            [flag, _, ..] if after("-Xarch_", flag).is_some() => (2, None),
-            [flag, _, ..] if ["-Xlinker", "-Xassembler", "-Xclang"].iter().any(|x| flag == x) => {
-                (2, None)
-            }
+            [flag, _, ..] if hands_on_next(flag) => (2, None),
             _ => (1, after("-mllvm=", &words[start])),
         };
         found.extend(value.map(|value| (start..start + length, value.to_owned())));
         start += length;
     }
     found
+}
+
+/// Whether the word behind this one is for another program, as behind `-Xlinker`.
+fn hands_on_next(flag: &OsString) -> bool {
+    let is_apart = |rest: &OsStr| !rest.is_empty() && !rest.as_bytes().contains(&b'=');
+    flag == "--for-linker" || after("-X", flag).is_some_and(is_apart)
 }

@@ -112,7 +112,8 @@ pub fn check_secrets() -> Result<()> {
         RECORDING.iter().any(|start| name.starts_with(start)) && value.is_none_or(|it| it != "off")
     });
     // For Windows and its kin, debug info holds the command line by default.
-    let is_foreign = value(&["target", "triple"]).is_some_and(|target| !target.contains("linux"))
+    let is_foreign = value(&["target", "triple"])
+        .is_some_and(|target| !target.contains("linux") || target.contains("windows"))
         || value(&["driver-mode"]).is_some_and(|mode| mode == "cl");
     let flag = flag.map(|(name, _)| name).or(is_foreign.then_some("target".into()));
     match flag.zip(arguments().iter().find_map(|word| words::secret_in(word.as_bytes()))) {
