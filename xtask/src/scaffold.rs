@@ -65,9 +65,8 @@ pub fn new_workspace(workspace: &Workspace, name: &str, folder: &Path) -> Result
     let mut profiles = DocumentMut::new();
     profiles["profile"] = codegen::read(&workspace.root.join("Cargo.toml"))?["profile"].clone();
     fs::write(path, format!("{manifest}{profiles}"))?;
-    for file in ["Cargo.lock", "passes/clippy.toml"] {
-        fs::copy(workspace.root.join(file), folder.join(file))?;
-    }
+    fs::copy(workspace.root.join("Cargo.lock"), folder.join("Cargo.lock"))?;
+    fs::write(folder.join("passes/clippy.toml"), include_str!("../../passes/clippy.toml"))?;
 
     println!("In {}, edit passes/{name}/src/lib.rs, then:", folder.display());
     println!("  cargo build\n  cargo clippy\n  cargo test\n  {} passes", stock("lit")?.line());
