@@ -55,9 +55,9 @@ fn use_own_copies<'ir>(
     copies: &mut HashMap<FunctionValue<'ir>, FunctionValue<'ir>>,
 ) -> Vec<FunctionValue<'ir>> {
     let named = (0..).zip(user.operands()).filter_map(|(index, it)| Some((index, it.to()?)));
-    // A program may compare the address of its own function, and can keep that one from the pass.
-    let is_standard =
-        |it: FunctionValue| ["_ZSt", "_ZNSt"].iter().any(|std| it.name().starts_with(std));
+    // Only free functions: the address of a member may stand for a type, as in `std::any`. A program
+    // may compare that of its own function too, and can keep that one from the pass.
+    let is_standard = |it: FunctionValue| it.name().starts_with("_ZSt");
     let shared = named.filter(|&(_, it)| is_standard(it) && can_copy(it, Some(it.into())));
     let callee = user.callee().filter(|&it| can_copy(it, user.called_value()));
     let called = callee.map(|it| (user.get_num_operands() - 1, it));

@@ -105,8 +105,9 @@ pub fn hide_secrets(job: &mut [OsString]) -> Result<()> {
 /// Refuses a job that still holds a secret, in a spelling that could not be taken out.
 pub fn check_no_secret(job: &[OsString]) -> Result<()> {
     let is_carrier = |[before, word]: &&[OsString; 2]| {
-        let is_list = ["-Wl,", "--for-linker="].iter().any(|flag| after(flag, word).is_some())
-            || ["-record-command-line", "-dwarf-debug-flags"].iter().any(|it| before == it);
+        let is_list =
+            ["-Wl,", "--for-linker=", "-Xclangas="].iter().any(|flag| after(flag, word).is_some())
+                || ["-record-command-line", "-dwarf-debug-flags"].iter().any(|it| before == it);
         // Only the name counts, since another option's value may be any text.
         let flag = LINKER_FLAGS.iter().find_map(|flag| after(flag, word));
         let name = option(flag.unwrap_or(word)).map(|(name, _)| format!("-{name}"));
@@ -161,6 +162,7 @@ fn llvm_words(words: &[OsString]) -> Vec<(Range<usize>, OsString)> {
 
 /// Whether the word behind this one is for another program, as behind `-Xlinker`.
 fn hands_on_next(flag: &OsString) -> bool {
-    let is_apart = |rest: &OsStr| !rest.is_empty() && !rest.as_bytes().contains(&b'=');
-    flag == "--for-linker" || after("-X", flag).is_some_and(is_apart)
+    let is_joined = flag.as_bytes().contains(&b'=') && after("-Xopenmp-target=", flag).is_none();
+    let stands_alone = ["-X", "-Xcompiler", "-Xparser"].iter().any(|it| flag == it);
+    flag == "--for-linker" || after("-X", flag).is_some() && !is_joined && !stands_alone
 }
